@@ -1,0 +1,1 @@
+"""Split polyphonic music into voices."""
