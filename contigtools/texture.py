@@ -22,6 +22,14 @@ class Texture:
     played: list[tuple[float, float]] | None = None  # a performance's own onset and end, seconds
 
 
+class Guidance(NamedTuple):
+    """What the user has asked a policy to heed beyond the texture."""
+
+    voices: int | None
+    pins: dict[int, int]  # note to voice
+    places: list[tuple[int, int]] | None  # each note's staff and stem; None unless asked for
+
+
 class Linking(NamedTuple):
     """A policy's answer, with an item for each note of the texture."""
 
