@@ -1,0 +1,1 @@
+"""Scoring a separation against the source's parts or a reference."""
