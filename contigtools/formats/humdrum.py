@@ -1,0 +1,29 @@
+"""Humdrum syntax that kern and the table share."""
+
+import re
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+def lines_of(data: bytes) -> list[str]:
+    """Bytes that are not UTF-8 become U+FFFD."""
+    return [
+        line.decode("utf-8", "replace") for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    ]
+
+
+def one_line(text: str) -> str:
+    """Text that cannot end its field or record, or control a terminal."""
+    return text if text.isprintable() else _CONTROLS.sub(" ", text).strip()
+
+
+def reference_record(key: str, value: str) -> str:
+    return one_line(f"!!!{key.lstrip('!')}: {value}").rstrip()
+
+
+def parse_reference(line: str) -> tuple[str, str] | None:
+    """The key and value of a reference record; None for any other line."""
+    key, colon, value = line[3:].partition(":")
+    if line.startswith("!!!") and colon and key and not key.startswith("!"):
+        return key, value.strip()
+    return None

@@ -1,0 +1,92 @@
+"""One kern data token: a note, a chord or a rest."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from contigtools.errors import InputError
+from contigtools.pitch import midi_number
+from contigtools.rhythm import Ratio, quarters_of
+
+_TREMOLO = re.compile(r"@+[0-9]+@+")
+_RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
+_PITCH = re.compile(r"([a-gA-G])\1*")
+_SPAN = re.compile(r"(&*)([(){}])")
+# Ties, slurs, beams and stems, each with the signs that place, hide or link it.
+_NOT_MARKS = re.compile(r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9#-]")
+
+
+class SpanSign(NamedTuple):
+    kind: Literal["slur", "phrase"]
+    elision: int  # spans with different numbers of & may overlap
+    starts: bool
+
+
+class Written(NamedTuple):
+    """A notehead or rest as the token gives it."""
+
+    kind: Literal["note", "rest", "unpitched"]
+    rhythm: str
+    quarters: Ratio  # (0, 1) for a grace note
+    spelling: str
+    pitch: int
+    marks: str
+    stem: int
+    tied_back: bool
+    tied_on: bool
+    spans: tuple[SpanSign, ...]
+
+
+@lru_cache(maxsize=32768)
+def parse_token(token: str) -> tuple[Written, ...]:
+    """The members of a chord. One without a rhythm takes that of the first."""
+    members: list[Written] = []
+    for text in token.split():
+        if text != ".":
+            members.append(_parse_member(text, members[0] if members else None))
+    if not members:
+        raise InputError(f"{token[:40]!r} is not a note or rest")
+    return tuple(members)
+
+
+def _parse_member(text: str, first: Written | None) -> Written:
+    shown = repr(text[:40])
+    if text[0] in "*!=":
+        raise InputError(f"{shown} in a record of notes")
+    bare = _TREMOLO.sub("", text)
+    numbers = _RHYTHM.findall(bare)
+    if len(numbers) > 1:
+        raise InputError(f"{shown} has two rhythms")
+    rhythm = numbers[0] + "." * bare.count(".") if numbers else first.rhythm if first else ""
+    quarters = quarters_of(rhythm) if rhythm else (0, 1)
+    if "q" in bare or "Q" in bare or (first and not first.quarters[0]):
+        quarters = (0, 1)
+    elif not rhythm:
+        raise InputError(f"{shown} has no duration")
+
+    kind: Literal["note", "rest", "unpitched"] = "note"
+    spelling, pitch, marks = "", 0, ""
+    letters = list(_PITCH.finditer(bare))
+    if "r" in bare:
+        kind, marks = "rest", ";" * (";" in bare)
+    elif not letters and "R" not in bare:
+        raise InputError(f"{shown} has no pitch and is not a rest")
+    elif "R" in bare and not (letters and set(bare) & set("TtMmWw")):  # else it ends an ornament
+        kind = "unpitched"
+    elif len(letters) > 1 or ("#" in bare and "-" in bare):
+        raise InputError(f"{shown} has two pitches; a chord's notes are separated by spaces")
+    else:
+        start, end = letters[0].span()
+        spelling = bare[start:end] + "#" * bare.count("#") + "-" * bare.count("-")
+        pitch = midi_number(spelling)
+        if not 0 <= pitch <= 127:
+            raise InputError(f"{shown} is outside the MIDI range")
+        # What follows the pitch comes first, so that n, X and y stay beside the accidental.
+        marks = _NOT_MARKS.sub("", bare[end:] + bare[:start]) + "".join(_TREMOLO.findall(text))
+    spans = tuple(
+        SpanSign("slur" if sign in "()" else "phrase", len(elision), sign in "({")
+        for elision, sign in _SPAN.findall(bare)
+    )
+    stem = ("/" in bare) - ("\\" in bare)
+    tied_back, tied_on = "]" in bare or "_" in bare, "[" in bare or "_" in bare
+    return Written(kind, rhythm, quarters, spelling, pitch, marks, stem, tied_back, tied_on, spans)

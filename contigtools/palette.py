@@ -1,0 +1,16 @@
+"""Colours for voices: Okabe and Ito's set for colour-blind readers, less its pale yellow."""
+
+VOICE_COLORS = (
+    "#0072B2",  # blue
+    "#D55E00",  # vermilion
+    "#009E73",  # bluish green
+    "#CC79A7",  # reddish purple
+    "#E69F00",  # orange
+    "#56B4E9",  # sky blue
+    "#666666",  # grey in place of black, so that it shows on dark backgrounds too
+)
+
+
+def voice_color(voice: int) -> str:
+    """The colour of a voice or stream, numbered from 1. Colours repeat when they run out."""
+    return VOICE_COLORS[(voice - 1) % len(VOICE_COLORS)]

@@ -1,0 +1,31 @@
+"""Kern pitch spellings ("cc#", "BB-") and MIDI numbers."""
+
+from functools import lru_cache
+
+SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_PLAIN_NAMES = ("C", "C#", "D", "E-", "E", "F", "F#", "G", "A-", "A", "B-", "B")
+
+
+@lru_cache(maxsize=1024)
+def step_alter_octave(spelling: str) -> tuple[str, int, int]:
+    """ "cc#" is ("C", 1, 5). Middle C starts octave 4."""
+    letters = spelling.rstrip("#-")
+    octave = 3 + len(letters) if letters.islower() else 4 - len(letters)
+    return letters[0].upper(), spelling.count("#") - spelling.count("-"), octave
+
+
+def spell(step: str, alter: int, octave: int) -> str:
+    """The inverse of `step_alter_octave`."""
+    letters = step.lower() * (octave - 3) if octave > 3 else step.upper() * (4 - octave)
+    return letters + "#" * alter + "-" * -alter
+
+
+def midi_number(spelling: str) -> int:
+    step, alter, octave = step_alter_octave(spelling)
+    return 12 * (octave + 1) + SEMITONES[step] + alter
+
+
+def plain_spelling(pitch: int) -> str:
+    """A spelling for a MIDI number, with no regard to the key."""
+    step, alter, _ = step_alter_octave(_PLAIN_NAMES[pitch % 12])
+    return spell(step, alter, pitch // 12 - 1)
