@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option, echo
+
+from contigtools.formats import InputFormat
+
+Files = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[FILE]...", help="Scores in any input format. None, or -, is standard input."
+    ),
+]
+From = Annotated[
+    InputFormat | None,
+    Option("--from", help="The input's format, if it is not to be recognised by content."),
+]
+Mono = Annotated[
+    bool,
+    Option("--mono", help="First reduce each part to one line, as benchmarks do."),
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", min=1, metavar="N", help="Worker processes. [default: one a core]"),
+]
+Output = Annotated[
+    str | None,
+    Option("--output", "-o", metavar="FILE", help="Write to FILE, in the format of its ending."),
+]
+Policy = Annotated[
+    str,
+    Option(
+        "--policy",
+        metavar="NAME|FILE",
+        help="neural, ga1, simcw, simims, a weights file from vsep-train, or a model file.",
+        autocompletion=lambda: ["neural", "ga1", "simcw", "simims"],
+    ),
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        echo(f"contigtools {version('contigtools')}")
+        raise Exit
+
+
+def overview(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Split polyphonic music into voices. Each command also runs under its own name."""

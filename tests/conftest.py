@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of corpora and cases beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("needs the corpora in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fugue():
+    """The example fugue: three voices, one spine each."""
+    return ROOT / "docs" / "examples" / "fugue.krn"
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    """Finds the commands installed beside this Python, and lets them keep compiled bytecode."""
+    variables = dict(os.environ)
+    variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{variables['PATH']}"
+    if variables.pop("PYTHONDONTWRITEBYTECODE", None):
+        variables["PYTHONPYCACHEPREFIX"] = str(tmp_path_factory.mktemp("bytecode"))
+    return variables
+
+
+@pytest.fixture
+def run(environment, tmp_path):
+    """Runs a bash pipeline in the test's folder, and asserts its status unless that is None."""
+
+    def run(command, input="", status=0):
+        result = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=environment,
+            timeout=300,
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert status in (None, result.returncode), result.stderr
+        return result
+
+    return run
