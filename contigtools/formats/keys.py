@@ -1,0 +1,26 @@
+"""Key signatures and keys as places on the line of fifths, where C is 0 and F is -1."""
+
+_LETTERS = "fcgdaeb"
+
+
+def signature_of(fifths: int) -> str:
+    """2 is "f#c#"."""
+    if fifths < 0:
+        return "".join(letter + "-" for letter in _LETTERS[::-1][:-fifths])
+    return "".join(letter + "#" for letter in _LETTERS[:fifths])
+
+
+def fifths_of(signature: str) -> int:
+    return max(-7, min(signature.count("#") - signature.count("-"), 7))
+
+
+def step_and_alter(place: int) -> tuple[str, int]:
+    """6 is ("F", 1)."""
+    alter, index = divmod(place + 1, 7)
+    return _LETTERS[index].upper(), alter
+
+
+def key_of(fifths: int, minor: bool) -> str:
+    """The major or minor key with this signature: "D" or "b" for 2."""
+    step, alter = step_and_alter(fifths + 3 * minor)
+    return (step.lower() if minor else step) + "#" * alter + "-" * -alter

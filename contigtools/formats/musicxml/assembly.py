@@ -1,0 +1,165 @@
+"""Puts the measures of all parts on one time line, and merges ties."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from fractions import Fraction
+from itertools import zip_longest
+from math import gcd
+from operator import attrgetter
+
+from contigtools.errors import InputError
+from contigtools.formats.musicxml.part import Measure, PartReader, Written
+from contigtools.formats.musicxml.signs import joined_style
+from contigtools.limits import MAX_QUARTERS, MAX_TICKS_PER_QUARTER
+from contigtools.piece import Barline, Direction, Head, Note, Piece, Sign, SpanEnd
+
+_BAR_NUMBER = re.compile(r"[0-9]{1,9}[a-z]?")
+_time = attrgetter("time")
+
+
+def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
+    """Fill the piece from its named parts, top first."""
+    starts = _read_bars(piece, [part for _, part in parts])
+    staves_above = slurs = 0
+    for name, part in parts:
+        for slurs, ends in enumerate(part.slurs, slurs + 1):  # noqa: B020
+            for note, opens in zip(ends, (True, False), strict=True):
+                head = note.heads[0]
+                note.heads = (head._replace(spans=(*head.spans, SpanEnd("slur", slurs, opens))),)
+        piece.left_out["slurs with one end"] += part.slur_starts - len(part.slurs)
+        piece.notes += _merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
+        piece.directions += _place_directions(part, starts, staves_above)
+        if name:
+            piece.part_names |= {staves_above + 1 + staff: name for staff in range(part.staves)}
+        staves_above += part.staves
+    piece.notes.sort(key=attrgetter("onset"))
+    piece.directions.sort(key=_time)
+    piece.left_out = +piece.left_out
+    _reduce_ticks(piece)
+
+
+def _read_bars(piece: Piece, parts: list[PartReader]) -> list[int]:
+    """Add barlines and signs; return where each bar starts, and the end."""
+    starts, closing = [0], ""
+    meter = Fraction(1)
+    signs: dict[tuple[int, str], Sign] = {}
+    for row in zip_longest(*(part.measures for part in parts)):
+        measures: list[Measure] = [measure for measure in row if measure]
+        start = starts[-1]
+        for measure in reversed(measures):  # the top part has the last word
+            for time, kind, text in measure.signs:
+                signs[start + time, kind] = Sign(start + time, kind, text)
+                meter = Fraction(text) if kind == "meter" else meter
+        full = int(4 * meter * piece.ticks_per_quarter)
+        length = max(measure.length for measure in measures) or full
+        style = joined_style(closing, max(measure.opening for measure in measures))
+        number = measures[0].number if _BAR_NUMBER.fullmatch(measures[0].number) else ""
+        if start:
+            piece.barlines.append(Barline(start, number, style))
+        elif length >= full:  # no pickup
+            piece.barlines.append(Barline(0, number, style or "-"))
+        closing = next((measure.closing for measure in measures if measure.closing), "")
+        if any(measure.ends_ending for measure in measures):
+            signs[start + length, "ending"] = Sign(start + length, "ending", "")
+        starts.append(start + length)
+    piece.length = starts[-1]
+    piece.barlines.append(Barline(piece.length, "", "=" if closing == "|!" else closing))
+    holding: dict[str, str] = {}
+    for sign in sorted(signs.values(), key=_time):
+        if (
+            sign.kind not in ("meter", "key_signature", "key")
+            or holding.get(sign.kind) != sign.text
+        ):
+            piece.signs.append(sign)
+        holding[sign.kind] = sign.text
+    return starts
+
+
+def _place_heads(part: PartReader, starts: list[int], staves_above: int) -> list[Written]:
+    """Give heads their time, part and layer. A cross-staff note stays in its voice's part."""
+    homes: dict[str, int] = {}
+    if part.staves > 1 and not part.voices_per_staff:
+        uses = Counter(place for measure in part.measures for place in measure.voices)
+        homes = {voice: staff for voice, staff in sorted(uses, key=lambda at: (uses[at], -at[1]))}
+    placed: list[Written] = []
+    for measure, start in zip(part.measures, starts, strict=False):
+        voices = {(homes.get(voice, staff), len(voice), voice) for voice, staff in measure.voices}
+        layers: dict[int, dict[str, int]] = defaultdict(dict)
+        for staff, _, voice in sorted(voices):
+            layers[staff][voice] = len(layers[staff])
+        for note, voice, _, _ in measure.heads:
+            home = homes.get(voice, note.staff)
+            note.onset += start
+            note.part, note.layer = staves_above + home, layers[home][voice]
+            note.staff += staves_above
+        placed += measure.heads
+    return sorted(placed, key=lambda head: head.note.onset)
+
+
+def _merge_ties(heads: list[Written], left_out: Counter[str]) -> list[Note]:
+    """Join each tied head to the note of its pitch that ends there, in its own voice if any."""
+    notes: list[Note] = []
+    waiting: dict[tuple[int, int], list[tuple[Note, str]]] = {}
+    continuations = [head for head in heads if head.tied_back and head.note.duration]
+    own = {(head.note.onset, head.note.pitch, head.voice) for head in continuations}
+    for note, voice, tied_back, tied_on in heads:
+        place = note.onset, note.pitch
+        ties = waiting.get(place, []) if tied_back and note.duration else []
+        fitting = [tie for tie in ties if tie[1] == voice] or [
+            tie for tie in ties if (*place, tie[1]) not in own
+        ]
+        if fitting:
+            ties.remove(fitting[0])
+            first = fitting[0][0]
+            first.duration += note.duration
+            first.heads += note.heads
+            note = first
+        else:
+            notes.append(note)
+        if tied_on:
+            waiting.setdefault((note.onset + note.duration, note.pitch), []).append((note, voice))
+    left_out["ties that join no two notes"] += sum(map(len, waiting.values()))
+    return notes
+
+
+def _place_directions(part: PartReader, starts: list[int], staves_above: int) -> list[Direction]:
+    """Dynamics and hairpins hold for a whole instrument, unless its staves have their own."""
+    found = [
+        (min(max(start + time, 0), starts[-1]), kind, text, staves_above + staff)
+        for measure, start in zip(part.measures, starts, strict=False)
+        for time, kind, text, (staff,) in measure.directions
+    ]
+    loudness = ("dynamic", "hairpin")
+    shared = len({staff for _, kind, _, staff in found if kind in loudness}) == 1
+    every = tuple(range(staves_above + 1, staves_above + part.staves + 1))
+    return [
+        Direction(time, kind, text, every if shared and kind in loudness else (staff,))
+        for time, kind, text, staff in found
+    ]
+
+
+def _reduce_ticks(piece: Piece) -> None:
+    """Change to the fewest ticks to the quarter that keep every time whole."""
+    times = {head.duration for note in piece.notes for head in note.heads}
+    times |= {note.onset for note in piece.notes}
+    times |= {item[0] for item in (*piece.barlines, *piece.signs, *piece.directions)}
+    tick = gcd(piece.ticks_per_quarter, *times)
+    piece.ticks_per_quarter //= tick
+    piece.length //= tick
+    if piece.ticks_per_quarter > MAX_TICKS_PER_QUARTER:
+        raise InputError(f"the rhythms divide a quarter into over {MAX_TICKS_PER_QUARTER:,} ticks")
+    if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
+        raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
+    reduced: dict[tuple[Head, ...], tuple[Head, ...]] = {}
+    for note in piece.notes:
+        note.onset //= tick
+        note.duration //= tick
+        heads = note.heads
+        if heads not in reduced:
+            reduced[heads] = tuple(Head(head.duration // tick, *head[1:]) for head in heads)
+        note.heads = reduced[heads]
+    piece.barlines = [item._replace(time=item.time // tick) for item in piece.barlines]
+    piece.signs = [item._replace(time=item.time // tick) for item in piece.signs]
+    piece.directions = [item._replace(time=item.time // tick) for item in piece.directions]

@@ -1,0 +1,101 @@
+"""From bytes to XML elements, safely: nothing is fetched, expanded or written to disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from io import BytesIO
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+from xml.parsers import expat
+
+from contigtools.errors import InputError
+from contigtools.limits import MAX_BYTES
+
+CONTAINER = "META-INF/container.xml"
+_CHUNK = 2**16
+
+
+class _RootReached(Exception):
+    """Ends the check of a prolog."""
+
+
+def refuse_entities(data: bytes) -> None:
+    """Refuse a document that declares entities: they can expand without bound or name files."""
+
+    def refuse(*_: object) -> None:
+        raise InputError("XML entity declarations are not allowed", parser.CurrentLineNumber)
+
+    def stop(*_: object) -> None:
+        raise _RootReached
+
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler = refuse
+    parser.StartElementHandler = stop
+    try:
+        parser.Parse(data, True)
+    except _RootReached:
+        pass
+    except expat.ExpatError as error:
+        raise _malformed(error.code, error.lineno) from None
+    except InputError:
+        raise
+    except (LookupError, ValueError):
+        raise InputError("the XML's encoding is not supported; save it as UTF-8", 1) from None
+
+
+def growing_root(data: bytes) -> Iterator[tuple[Element, bool]]:
+    """Yield the root after each chunk, and whether it is whole, so that callers can prune it."""
+    refuse_entities(data)
+    builder = TreeBuilder()
+    holder = builder.start("document", {})
+    parser = XMLParser(target=builder)
+    try:
+        for start in range(0, len(data), _CHUNK):
+            parser.feed(data[start : start + _CHUNK])
+            if len(holder):
+                yield holder[0], False
+        parser.close()
+    except ParseError as error:
+        raise _malformed(error.code, error.position[0]) from None
+    yield holder[0], True
+
+
+def parse(data: bytes) -> Element:
+    """The root of a small document."""
+    return list(growing_root(data))[-1][0]
+
+
+def unpack(data: bytes) -> bytes:
+    """The score inside a compressed (.mxl) file; other data as it is."""
+    if not data.startswith(b"PK"):
+        return data
+    import zipfile
+    import zlib
+
+    def member(name: str) -> bytes:
+        if name not in archive.namelist():
+            raise InputError(f"not a MusicXML archive: it holds no {name[:80]!r}")
+        entry = archive.getinfo(name)
+        if entry.file_size > MAX_BYTES:
+            raise InputError(f"the archive unpacks to more than {MAX_BYTES // 2**20} MB")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("a MusicXML archive must be stored or deflated")
+        with archive.open(entry) as file:
+            return file.read(entry.file_size + 1)  # with a size, a false header cannot fill memory
+
+    try:
+        archive = zipfile.ZipFile(BytesIO(data))
+        score = parse(member(CONTAINER)).find(".//{*}rootfile")
+        if score is None:
+            raise InputError(f"not a MusicXML archive: {CONTAINER} names no score")
+        return member(score.get("full-path", ""))
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise InputError("the archive is damaged, cut short or encrypted") from None
+
+
+def _malformed(code: int, line: int) -> InputError:
+    cause = expat.ErrorString(code)
+    if cause in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
+        cause = "the file is cut short"
+    return InputError(f"not well-formed XML: {cause}", line)

@@ -1,0 +1,77 @@
+"""Reads what is attached to notes and bars: marks, slurs, lyrics and directions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from contigtools.formats.musicxml.vocabulary import MARK_GROUPS
+
+_MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in group.items()} | {
+    "detached-legato": ("'", "~"),
+    "delayed-turn": ("S",),
+    "delayed-inverted-turn": ("$",),
+}
+_LOST_NAMES = {
+    "tremolo": "tremolos",
+    "fingering": "fingerings",
+    "glissando": "glissandos",
+    "slide": "glissandos",
+    "wavy-line": "trill lines",
+    "accidental-mark": "accidentals of ornaments",
+    "pedal": "pedal marks",
+    "octave-shift": "octave lines",
+    "rehearsal": "rehearsal marks",
+    "dashes": "dashed lines",
+    "harmony": "chord symbols",
+    "figured-bass": "bass figures",
+    "segno": "segno and coda signs",
+    "coda": "segno and coda signs",
+}
+_READ_ELSEWHERE = {"tied", "tuplet", "slur", "dynamics", "footnote", "level"}
+_HYPHENS = {"begin": "{}-", "middle": "-{}-", "end": "-{}"}
+
+
+def plain(text: str | None) -> str:
+    """Text on one line."""
+    return " ".join((text or "").split())
+
+
+def count_lost(element: Element, left_out: Counter[str]) -> None:
+    """Count a marking that a piece cannot hold; a line counts once, where it starts."""
+    if element.get("type") not in ("stop", "continue"):
+        left_out[_LOST_NAMES.get(element.tag, "other markings")] += 1
+
+
+def marks_of(notations: Element, left_out: Counter[str]) -> Iterator[str]:
+    """The kern signifiers for a <notations>."""
+    for child in notations:
+        for element in child if child.tag in MARK_GROUPS else (child,):
+            if element.tag in _MARKS:
+                yield from _MARKS[element.tag]
+            elif element.tag not in _READ_ELSEWHERE:
+                count_lost(element, left_out)
+
+
+def dynamics_of(dynamics: Element) -> str:
+    """The letters of a <dynamics>."""
+    return "".join(
+        plain(sign.text) if sign.tag == "other-dynamics" else sign.tag for sign in dynamics
+    )
+
+
+def lyrics_of(note: Element) -> tuple[str, ...]:
+    """A syllable a verse; "" for a verse that has none here."""
+    verses: dict[int, str] = {}
+    for lyric in note.findall("lyric"):
+        text = " ".join(plain(item.text) for item in lyric.findall("text")).strip()
+        if not text:
+            continue
+        label = lyric.get("number", "")
+        digits = label[len(label.rstrip("0123456789")) :]  # Sibelius writes "part1verse2"
+        verse = int(digits) if 0 < len(digits) < 3 else 1
+        while verse in verses or verse < 1:
+            verse += 1
+        verses[verse] = _HYPHENS.get(lyric.findtext("syllabic", ""), "{}").format(text)
+    return tuple(verses.get(verse + 1, "") for verse in range(max(verses, default=0)))

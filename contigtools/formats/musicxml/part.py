@@ -1,0 +1,269 @@
+"""Reads the measures of one <part>. Times here count from the measure's start."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from math import gcd
+from typing import Literal, NamedTuple
+from xml.etree.ElementTree import Element
+
+from contigtools.errors import InputError
+from contigtools.formats.musicxml import markings, signs, values
+from contigtools.formats.musicxml.vocabulary import HAIRPIN_ENDS, HAIRPINS
+from contigtools.limits import MAX_SPINES
+from contigtools.piece import Direction, Head, Note, Sign
+
+_STEMS = {"up": 1, "down": -1}
+DirectionKind = Literal["dynamic", "hairpin", "words", "rest_fermata"]
+
+
+class Written(NamedTuple):
+    """A notehead, as a note of its own until ties are merged."""
+
+    note: Note
+    voice: str
+    tied_back: bool
+    tied_on: bool
+
+
+@dataclass(slots=True)
+class Measure:
+    """Staves count from 1 within the part."""
+
+    number: str
+    length: int = 0
+    heads: list[Written] = field(default_factory=list)
+    voices: set[tuple[str, int]] = field(default_factory=set)  # with a staff that each is on
+    signs: list[Sign] = field(default_factory=list)
+    directions: list[Direction] = field(default_factory=list)
+    opening: str = ""  # barline styles
+    closing: str = ""
+    ends_ending: bool = False
+
+
+class PartReader:
+    """Takes a part's <measure> elements in order."""
+
+    def __init__(self, unit: int, left_out: Counter[str]) -> None:
+        self.measures: list[Measure] = []
+        self.staves = 1
+        self.slurs: list[tuple[Note, Note]] = []
+        self.slur_starts = 0
+        self.voices_per_staff = False  # each staff numbers its voices afresh
+        self._unit = unit
+        self._left_out = left_out
+        self._divisions = "1"
+        self._transpositions = {0: (0, 0)}  # by staff; 0 for all
+        self._drum_staves: set[int] = set()
+        self._open_slurs: dict[str, Note] = {}
+        self._open_hairpins: dict[str, str] = {}
+
+    def read(self, element: Element, number: str) -> None:
+        measure = self._measure = Measure(number)
+        self.measures.append(measure)
+        self._time = self._onset = 0
+        self._rounding = 0  # what the file's durations have added to the true time
+        self._first_staves: dict[str, int] = {}
+        self._early_slur_ends: dict[str, Note] = {}
+        self._graces: list[Note] = []
+        for child in element:
+            tag = child.tag
+            if tag == "note":
+                self._note(child)
+            elif tag == "direction":
+                self._direction(child)
+            elif tag in ("backup", "forward"):
+                self._move(child)
+            elif tag == "attributes":
+                self._attributes(child)
+            elif tag == "barline":
+                self._barline(child)
+            elif tag == "sound" and (tempo := signs.tempo_of(child, None)):
+                measure.signs.append(Sign(self._time, "tempo", tempo))
+            elif tag in ("harmony", "figured-bass"):
+                markings.count_lost(child, self._left_out)
+            if self._time > measure.length:
+                measure.length = self._time
+
+    def _note(self, element: Element) -> None:
+        find, text = element.find, element.findtext
+        tuplet = find("time-modification")
+        written = (
+            text("type"),
+            len(element.findall("dot")),
+            None if tuplet is None else tuplet.findtext("actual-notes"),
+            None if tuplet is None else tuplet.findtext("normal-notes"),
+        )
+        grace, in_chord = find("grace"), find("chord") is not None
+        if grace is None:
+            length, stated, rhythm = values.note_length(
+                text("duration"), written, self._divisions, self._unit
+            )
+        else:
+            length, stated, rhythm = 0, 0, values.written_value((*written[:2], None, None))[1]
+        voice, staff = text("voice", "1"), self._staff(text("staff", "1"))
+        if not in_chord:
+            self._step(length, stated, voice, staff)
+        pitch = find("pitch")
+        if find("cue") is not None:
+            self._left_out.update(["cue notes"] * (find("rest") is None))
+        elif find("rest") is not None:
+            self._rest(element, voice, staff)
+        elif pitch is None or staff in self._drum_staves:
+            self._left_out["unpitched notes"] += 1
+        else:
+            number, spelling = values.sounding_pitch(
+                pitch.findtext("step"),
+                pitch.findtext("alter", "0"),
+                pitch.findtext("octave"),
+                self._transpositions.get(staff) or self._transpositions[0],
+            )
+            note = Note(self._onset, length, number, 0, 0, spelling, (), staff)
+            note.stem = _STEMS.get(text("stem", ""), 0)
+            marks = ""
+            if not length:
+                marks = "q" if grace is None or grace.get("slash") == "yes" else "qq"
+                note.grace_order = -1
+                self._graces.append(note)
+            self._keep(element, note, voice, rhythm, marks)
+
+    def _step(self, length: int, stated: int, voice: str, staff: int) -> None:
+        """Go on to the next chord."""
+        self._onset = self._time
+        self._time += length
+        self._rounding += stated - length
+        if length:
+            self._graces.clear()
+            if not self._onset and self._first_staves.setdefault(voice, staff) != staff:
+                self.voices_per_staff = True
+        for earlier in self._graces:
+            earlier.grace_order -= 1
+
+    def _rest(self, element: Element, voice: str, staff: int) -> None:
+        if element.get("print-object") != "no":
+            self._measure.voices.add((voice, staff))
+        for notations in element.findall("notations"):
+            if notations.find("fermata") is not None:
+                self._direct(self._onset, "rest_fermata", ";", staff)
+
+    def _keep(self, element: Element, note: Note, voice: str, rhythm: str, marks: str) -> None:
+        ties = [tie.get("type") for tie in element.findall("tie")]
+        for notations in element.findall("notations"):
+            ties += [tie.get("type") for tie in notations.findall("tied")]
+            marks += "".join(dict.fromkeys(markings.marks_of(notations, self._left_out)))
+            for slur in notations.findall("slur"):
+                self._slur(slur, note)
+            for dynamics in notations.findall("dynamics"):
+                self._direct(note.onset, "dynamic", markings.dynamics_of(dynamics), note.staff)
+        lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
+        note.heads = (Head(note.duration, rhythm, marks, (), lyrics),)
+        self._measure.heads.append(Written(note, voice, "stop" in ties, "start" in ties))
+        self._measure.voices.add((voice, note.staff))
+
+    def _slur(self, slur: Element, note: Note) -> None:
+        """Pair slur ends. One that runs into an earlier-listed voice has its stop first."""
+        label, kind = slur.get("number", "1"), slur.get("type")
+        if kind == "start":
+            last = self._early_slur_ends.pop(label, None)
+            if last is not None and last.onset > note.onset:
+                self.slurs.append((note, last))
+            else:
+                self._open_slurs[label] = note
+        elif kind == "stop":
+            first = self._open_slurs.pop(label, None)
+            if first is None:
+                self._early_slur_ends[label] = note
+            else:
+                self.slurs.append((first, note))
+        self.slur_starts += kind == "start"
+
+    def _move(self, element: Element) -> None:
+        distance = values.ticks(
+            element.findtext("duration"), "duration", self._divisions, self._unit
+        )
+        time = self._time + (distance if element.tag == "forward" else -distance)
+        # Some programs count this distance in true lengths, some in rounded ones: the rounder
+        # of the two places is the one meant.
+        time = max(time, time + self._rounding, key=lambda place: gcd(place, self._unit))
+        self._time, self._rounding = max(time, 0), 0
+        self._graces.clear()
+
+    def _staff(self, text: str | None) -> int:
+        staff = values.whole_number(text, "staff")
+        if not 0 < staff <= self.staves:
+            if not 0 < staff <= MAX_SPINES:
+                raise InputError(f"a staff's number must be from 1 to {MAX_SPINES}, not {staff}")
+            self.staves = staff
+        return staff
+
+    def _attributes(self, element: Element) -> None:
+        self._divisions = element.findtext("divisions", self._divisions)
+        if values.number(self._divisions, "divisions") <= 0:
+            raise InputError("<divisions> must be positive")
+        self._staff(element.findtext("staves", "1"))
+        for transpose in element.findall("transpose"):
+            steps, semitones, octaves = (
+                values.whole_number(transpose.findtext(tag, "0"), tag)
+                for tag in ("diatonic", "chromatic", "octave-change")
+            )
+            if transpose.find("diatonic") is None:
+                steps = round(semitones * 7 / 12)
+            staff = values.whole_number(transpose.get("number", "0"), "transpose")
+            self._transpositions[staff] = steps + 7 * octaves, semitones + 12 * octaves
+        for clef in element.findall("clef"):
+            staff = self._staff(clef.get("number", "1"))
+            self._drum_staves.discard(staff)
+            if clef.findtext("sign") == "percussion":
+                self._drum_staves.add(staff)
+        if (key := element.find("key")) is not None and not self._drum_staves:
+            self._measure.signs += signs.key_signs(self._time, key, self._transpositions[0])
+        if (meter := element.find("time")) is not None:
+            self._measure.signs += signs.meter_signs(self._time, meter)
+
+    def _barline(self, element: Element) -> None:
+        measure, side = self._measure, element.get("location", "right")
+        if side == "left":
+            measure.opening = signs.bar_style(element) or measure.opening
+        elif side == "right":
+            measure.closing = signs.bar_style(element) or measure.closing
+        if (ending := element.find("ending")) is not None:
+            if ending.get("type") == "start":
+                label = markings.plain(ending.get("number")) or "1"
+                measure.signs.append(Sign(0, "ending", label))
+            else:
+                measure.ends_ending = True
+
+    def _direction(self, element: Element) -> None:
+        offset = values.ticks(
+            element.findtext("offset", "0"), "offset", self._divisions, self._unit
+        )
+        time, staff = self._time + offset, self._staff(element.findtext("staff", "1"))
+        items = [item for group in element.findall("direction-type") for item in group]
+        metronome = next((item for item in items if item.tag == "metronome"), None)
+        tempo = signs.tempo_of(element.find("sound"), metronome)
+        if tempo:
+            self._measure.signs.append(Sign(self._time, "tempo", tempo))
+        words = markings.plain("".join(item.text or "" for item in items if item.tag == "words"))
+        if words and tempo:
+            self._measure.signs.append(Sign(self._time, "tempo_words", words))
+        else:
+            self._direct(time, "words", words, staff)
+        for item in items:
+            if item.tag == "dynamics":
+                self._direct(time, "dynamic", markings.dynamics_of(item), staff)
+            elif item.tag == "wedge":
+                self._direct(time, "hairpin", self._hairpin(item), staff)
+            elif item.tag not in ("words", "metronome"):
+                markings.count_lost(item, self._left_out)
+
+    def _hairpin(self, wedge: Element) -> str:
+        label, kind = wedge.get("number", "1"), wedge.get("type", "")
+        if kind in HAIRPINS:
+            self._open_hairpins[label] = HAIRPINS[kind]
+            return HAIRPINS[kind]
+        return HAIRPIN_ENDS.get(self._open_hairpins.pop(label, ""), "") if kind == "stop" else ""
+
+    def _direct(self, time: int, kind: DirectionKind, text: str, staff: int) -> None:
+        if text:
+            self._measure.directions.append(Direction(time, kind, text, (staff,)))

@@ -1,0 +1,90 @@
+"""Reads MusicXML: partwise or timewise, plain or compressed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import lcm
+from xml.etree.ElementTree import Element
+
+from contigtools.errors import InputError
+from contigtools.formats.musicxml.assembly import assemble
+from contigtools.formats.musicxml.document import growing_root, unpack
+from contigtools.formats.musicxml.markings import plain
+from contigtools.formats.musicxml.part import PartReader
+from contigtools.formats.musicxml.values import TooCoarse
+from contigtools.formats.musicxml.vocabulary import CREATORS, REFERENCE_PATHS
+from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES, MAX_TICKS_PER_QUARTER
+from contigtools.piece import Piece
+
+# Ticks to the quarter while reading: fine enough that a second reading is seldom needed.
+_FIRST_UNIT = lcm(*range(1, 32)) * 2**8 * 15
+
+
+def read(data: bytes, name: str) -> Piece:
+    """The piece in a MusicXML file. Each staff is a part."""
+    data, unit = unpack(data), _FIRST_UNIT
+    while unit <= _FIRST_UNIT * MAX_TICKS_PER_QUARTER:
+        try:
+            return _read(data, Piece(name, unit, []))
+        except TooCoarse as coarse:
+            unit *= coarse.factor
+    raise InputError(f"the rhythms divide a quarter into over {MAX_TICKS_PER_QUARTER:,} ticks")
+
+
+def _read(data: bytes, piece: Piece) -> Piece:
+    parts: dict[str, PartReader] = {}
+    notes = 0
+    for root, whole in growing_root(data):
+        for identifier, number, element in _take_measures(root, whole):
+            if identifier not in parts:
+                parts[identifier] = PartReader(piece.ticks_per_quarter, piece.left_out)
+            part = parts[identifier]
+            try:
+                part.read(element, number)
+            except InputError as error:
+                place = f"part {identifier[:20]!r}, measure {number[:20]!r}"
+                raise InputError(f"{place}: {error.cause}") from None
+            notes += len(part.measures[-1].heads)
+            if notes > MAX_NOTES or len(part.measures) > MAX_BARS or len(parts) > MAX_SPINES:
+                raise InputError(
+                    f"more than {MAX_NOTES:,} notes, {MAX_BARS:,} bars or {MAX_SPINES} parts"
+                )
+    if not parts:
+        raise InputError("the score has no measures")
+    names = {
+        entry.get("id", ""): plain(entry.findtext("part-name"))
+        for entry in root.findall("part-list/score-part")
+    }
+    piece.references = _references(root)
+    assemble(piece, [(names.get(key, ""), parts[key]) for key in names | parts if key in parts])
+    return piece
+
+
+def _take_measures(root: Element, whole: bool) -> Iterator[tuple[str, str, Element]]:
+    """Remove the finished measures from a growing tree: part id, bar number and content."""
+    if root.tag not in ("score-partwise", "score-timewise"):
+        raise InputError(f"not a MusicXML score: its root element is {root.tag[:60]!r}")
+    partwise = root.tag == "score-partwise"
+    for outer in root.findall("part" if partwise else "measure"):
+        finished = whole or outer is not root[-1]
+        taken = outer[:] if finished else outer[:-1]
+        del outer[: len(taken)]
+        if finished:
+            root.remove(outer)
+        for inner in taken:
+            part, measure = (outer, inner) if partwise else (inner, outer)
+            yield part.get("id", ""), measure.get("number", ""), inner
+
+
+def _references(root: Element) -> list[tuple[str, str]]:
+    found = [
+        (CREATORS[role], creator.text)
+        for creator in root.findall("identification/creator")
+        if (role := creator.get("type", "")) in CREATORS
+    ]
+    found += [
+        (key, item.text) for key, path in REFERENCE_PATHS.items() for item in root.findall(path)
+    ]
+    if not plain(root.findtext(REFERENCE_PATHS["OTL"])):  # many programs put the title here
+        found = [("OTL" if key == "OMD" else key, text) for key, text in found]
+    return [(key, plain(text)) for key, text in found if plain(text)]

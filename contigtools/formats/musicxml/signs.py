@@ -1,0 +1,77 @@
+"""Reads meters, keys, tempos and barlines."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import lcm
+from xml.etree.ElementTree import Element
+
+from contigtools.errors import InputError
+from contigtools.formats.keys import key_of, signature_of
+from contigtools.formats.musicxml.values import number, whole_number, written_value
+from contigtools.formats.musicxml.vocabulary import BAR_STYLES, METER_SYMBOLS
+from contigtools.piece import Sign
+
+
+def meter_signs(time: int, element: Element) -> list[Sign]:
+    """The signs for a <time>. An additive meter (3+2/8, or 3/8 + 2/4) becomes its sum."""
+    counts = [
+        sum(whole_number(term, "beats") for term in (beats.text or "").split("+"))
+        for beats in element.findall("beats")
+    ]
+    units = [whole_number(unit.text, "beat-type") for unit in element.findall("beat-type")]
+    if not counts:
+        return []
+    if len(counts) != len(units) or min(*counts, *units) < 1:
+        raise InputError("<time> needs positive <beats> and <beat-type>")
+    common = lcm(*units)
+    total = sum(count * common // unit for count, unit in zip(counts, units, strict=True))
+    signs = [Sign(time, "meter", f"{total}/{common}")]
+    if symbol := METER_SYMBOLS.get(element.get("symbol", "")):
+        signs.append(Sign(time, "mensuration", symbol))
+    return signs
+
+
+def key_signs(time: int, element: Element, transposition: tuple[int, int]) -> list[Sign]:
+    """The signs for a <key>, at sounding pitch."""
+    if element.find("fifths") is None:
+        return []
+    steps, semitones = transposition
+    fifths = whole_number(element.findtext("fifths"), "fifths") + 7 * semitones - 12 * steps
+    if abs(fifths) > 7:
+        fifths = (fifths + 6) % 12 - 6
+    signs = [Sign(time, "key_signature", signature_of(fifths))]
+    mode = element.findtext("mode")
+    if mode in ("major", "minor"):
+        signs.append(Sign(time, "key", key_of(fifths, mode == "minor")))
+    return signs
+
+
+def tempo_of(sound: Element | None, metronome: Element | None) -> str:
+    """Quarters a minute from a <sound>, or else a metronome mark; "" if neither gives one."""
+    rate = Fraction(0)
+    try:
+        if sound is not None and "tempo" in sound.attrib:
+            rate = number(sound.get("tempo"), "sound")
+        elif metronome is not None:
+            beat = metronome.findtext("beat-unit"), len(metronome.findall("beat-unit-dot"))
+            rate = number(metronome.findtext("per-minute"), "per-minute")
+            rate *= written_value((*beat, None, None))[0]
+    except InputError:  # <per-minute> is free text: "c. 60-66"
+        return ""
+    return f"{float(rate):.7g}" if 0.01 <= rate < 10**6 else ""
+
+
+def bar_style(barline: Element) -> str:
+    """A <barline> in kern."""
+    repeat = barline.find("repeat")
+    if repeat is None:
+        return BAR_STYLES.get(barline.findtext("bar-style", ""), "")
+    return "!|:" if repeat.get("direction") == "forward" else ":|!"
+
+
+def joined_style(closing: str, opening: str) -> str:
+    """The one barline that a bar's right side and the next bar's left side make."""
+    if closing == ":|!" and opening == "!|:":
+        return ":|!|:"
+    return opening if opening == "!|:" else closing or opening
