@@ -1,9 +1,10 @@
-"""What the text of each kind of sign may be."""
+"""What the texts of signs and hairpins may be."""
 
 import re
 
 from contigtools.piece import SignKind
 
+HAIRPIN_STOPS = {"<": "[", ">": "]"}
 SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
     "meter": re.compile(
         r"[1-9][0-9]{0,3}(\+[0-9]{1,4})*/(0{1,3}|[1-9][0-9]{0,3}(%[1-9][0-9]{0,3})?)"

@@ -106,10 +106,12 @@ class Context:
     def add_barline(self, spines: list[Spine], fields: list[str], time: int) -> None:
         texts = set(fields)
         if len(texts) > 1:
-            if strays := [field for field in fields if field[0] != "="]:
-                raise InputError(f"{strays[0][:40]!r} in a record of barlines")
             pairs = zip(spines, fields, strict=True)
-            texts = {field for spine, field in pairs if spine.track.kind == "kern"} or texts
+            texts = {field for spine, field in pairs if spine.track.kind == "kern"}
+            for text in sorted(texts):
+                if text[0] != "=" and re.search("[a-gA-Gr]", text):  # other slips lose nothing
+                    raise InputError(f"{text[:40]!r} in a record of barlines")
+            texts = {text for text in texts if text[0] == "="} or {fields[0]}
         match = _BARLINE.match(max(texts, key=lambda text: (len(text), text)))
         assert match
         style = "=" * bool(match[1]) + "".join(sign for sign in match[3] if sign in ":|!-;'`")

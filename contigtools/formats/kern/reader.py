@@ -122,10 +122,12 @@ class _Timeline:
     def _inherit(self, spines: list[Spine]) -> None:
         for spine in spines:
             if spine.parents:
-                ends = {max(parent.end, self.now) for parent in spine.parents}
-                if len(ends) > 1:
+                first = min(spine.parents, key=lambda parent: max(parent.end, self.now))
+                spine.end = max(first.end, self.now) if len(spine.parents) > 1 else first.end
+                spine.token = first.token
+                # A join may cut a rest short, but not a note.
+                if any(each.end > spine.end and "r" not in each.token for each in spine.parents):
                     raise InputError("*v joins sub-spines whose notes end at different times")
-                spine.end = max(parent.end for parent in spine.parents)
                 spine.ossia = all(parent.ossia for parent in spine.parents)
                 spine.percussion = spine.parents[0].percussion
         number_layers(spines)
@@ -140,7 +142,7 @@ class _Timeline:
         now, notes = self.now, self.piece.notes
         beside = others and [(spine.track, fields[at]) for at, spine in others if fields[at] != "."]
         attacks: list[Attack] = []
-        attacked = graced = False
+        attacked = graced = moves = False
         following = 0
         for column, spine in kern:
             token = fields[column]
@@ -150,7 +152,7 @@ class _Timeline:
                 if not length:
                     graced = graced or spine.end <= now
                 elif spine.end == now or spine.end < 0:
-                    spine.end = now + length
+                    spine.end, spine.token, moves = now + length, token, True
                 else:
                     raise InputError(self._rhythm_fault(token, column, spine))
                 if plain and not (beside or spine.ossia or spine.percussion):
@@ -166,7 +168,7 @@ class _Timeline:
             self._place_unattacked()
         places = self.builder.add(attacks, now, line) if attacks else []
         self.last_attack = now
-        if following and not graced:
+        if moves and not graced:
             self.now = following
         if beside:
             self._add_beside(beside, now, self.now, places)

@@ -6,6 +6,7 @@ from collections import Counter
 from contigtools.formats.kern.notes import HeadAt, replace_head
 from contigtools.formats.kern.spines import Track
 from contigtools.piece import Annotation, Direction, Piece
+from contigtools.signs import HAIRPIN_STOPS
 
 LYRICS = ("text", "silbe")
 DYNAMICS = ("dynam", "dyn")
@@ -46,8 +47,11 @@ class SideSpines:
             self._add_syllable(track, token, heads)
         elif track.kind in DYNAMICS:
             parts = self._parts_under(track)
+            awaited = None
             for hairpin, dynamic in _DYNAMIC.findall(token):
-                when = end if len(hairpin) == 2 else time  # a doubled sign waits for the note's end
+                # A stop waits for the record's end if it is doubled, or follows its own start.
+                when = end if len(hairpin) == 2 or hairpin == awaited else time
+                awaited = HAIRPIN_STOPS.get(hairpin, awaited)
                 self._piece.directions.append(
                     Direction(
                         when, "hairpin" if hairpin else "dynamic", hairpin[:1] or dynamic, parts

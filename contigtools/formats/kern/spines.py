@@ -28,7 +28,7 @@ class Track:
 class Spine:
     """A column of fields, from one change of the spine paths to the next."""
 
-    __slots__ = ("end", "layer", "ossia", "parents", "percussion", "track")
+    __slots__ = ("end", "layer", "ossia", "parents", "percussion", "token", "track")
 
     def __init__(self, track: Track, parents: tuple[Spine, ...] = ()) -> None:
         self.track = track
@@ -37,6 +37,7 @@ class Spine:
         self.ossia = False
         self.percussion = False
         self.end = -1  # of its last note or rest; -1 before the first
+        self.token = ""  # that note or rest
 
 
 class Block(NamedTuple):

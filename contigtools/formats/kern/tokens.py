@@ -10,10 +10,10 @@ from contigtools.rhythm import Ratio, quarters_of
 
 _TREMOLO = re.compile(r"@+[0-9]+@+")
 _RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
-_PITCH = re.compile(r"([a-gA-G])\1*")
+_PITCH = re.compile(r"[a-gA-G]")
 _SPAN = re.compile(r"(&*)([(){}])")
 # Ties, slurs, beams and stems, each with the signs that place, hide or link it.
-_NOT_MARKS = re.compile(r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9#-]")
+_NOT_MARKS = re.compile(r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9a-gA-G#-]")
 
 
 class SpanSign(NamedTuple):
@@ -54,10 +54,8 @@ def _parse_member(text: str, first: Written | None) -> Written:
     if text[0] in "*!=":
         raise InputError(f"{shown} in a record of notes")
     bare = _TREMOLO.sub("", text)
-    numbers = _RHYTHM.findall(bare)
-    if len(numbers) > 1:
-        raise InputError(f"{shown} has two rhythms")
-    rhythm = numbers[0] + "." * bare.count(".") if numbers else first.rhythm if first else ""
+    number = _RHYTHM.search(bare)
+    rhythm = number[0] + "." * bare.count(".") if number else first.rhythm if first else ""
     quarters = quarters_of(rhythm) if rhythm else (0, 1)
     if "q" in bare or "Q" in bare or (first and not first.quarters[0]):
         quarters = (0, 1)
@@ -66,23 +64,23 @@ def _parse_member(text: str, first: Written | None) -> Written:
 
     kind: Literal["note", "rest", "unpitched"] = "note"
     spelling, pitch, marks = "", 0, ""
-    letters = list(_PITCH.finditer(bare))
+    letters = "".join(_PITCH.findall(bare))
     if "r" in bare:
         kind, marks = "rest", ";" * (";" in bare)
     elif not letters and "R" not in bare:
         raise InputError(f"{shown} has no pitch and is not a rest")
     elif "R" in bare and not (letters and set(bare) & set("TtMmWw")):  # else it ends an ornament
         kind = "unpitched"
-    elif len(letters) > 1 or ("#" in bare and "-" in bare):
+    elif len(set(letters)) > 1 or ("#" in bare and "-" in bare):
         raise InputError(f"{shown} has two pitches; a chord's notes are separated by spaces")
     else:
-        start, end = letters[0].span()
-        spelling = bare[start:end] + "#" * bare.count("#") + "-" * bare.count("-")
+        start = bare.index(letters[0])
+        spelling = letters + "#" * bare.count("#") + "-" * bare.count("-")
         pitch = midi_number(spelling)
         if not 0 <= pitch <= 127:
             raise InputError(f"{shown} is outside the MIDI range")
         # What follows the pitch comes first, so that n, X and y stay beside the accidental.
-        marks = _NOT_MARKS.sub("", bare[end:] + bare[:start]) + "".join(_TREMOLO.findall(text))
+        marks = _NOT_MARKS.sub("", bare[start:] + bare[:start]) + "".join(_TREMOLO.findall(text))
     spans = tuple(
         SpanSign("slur" if sign in "()" else "phrase", len(elision), sign in "({")
         for elision, sign in _SPAN.findall(bare)
