@@ -1,12 +1,16 @@
-"""Tempo, meter and key: MIDI's meta events as signs and barlines."""
+"""Tempo, meter and key: MIDI's meta events as signs and barlines, and the converse."""
 
 from __future__ import annotations
 
+from functools import lru_cache
+from itertools import pairwise
+
 from contigtools.errors import InputError
-from contigtools.formats.keys import key_of, signature_of
+from contigtools.formats.keys import fifths_of, key_of, signature_of
 from contigtools.limits import MAX_BARS
-from contigtools.meter import Meters
+from contigtools.meter import Bars, Meters
 from contigtools.piece import Barline, MidiEvent, Piece, Sign, SignKind
+from contigtools.rhythm import reduced
 
 DRUM_CHANNEL = 9
 TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
@@ -36,7 +40,7 @@ def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:
         add_bars(piece)
 
 
-def add_bars(piece: Piece) -> None:
+def add_bars(piece: Piece, pickup: int = 0) -> None:
     """Draw barlines by the meter signs. A short first meter that lasts one bar is a pickup."""
     changes = [sign for sign in piece.signs if sign.kind == "meter"]
     if not changes or changes[0].time:
@@ -52,10 +56,62 @@ def add_bars(piece: Piece) -> None:
     starts: list[int] = []
     ends = [min(sign.time, piece.length) for sign in changes[1:]]
     for sign, end in zip(changes, [*ends, piece.length], strict=True):
-        bars = range(sign.time, end, max(meters.bar_length(sign.time), 1))
+        bars = range(sign.time or pickup, end, max(meters.bar_length(sign.time), 1))
         if len(starts) + len(bars) > MAX_BARS:
             raise InputError(f"the piece has more than {MAX_BARS:,} bars")
         starts += bars
     piece.barlines = [
         Barline(time, str(number), "" if time else "-") for number, time in enumerate(starts, 1)
     ]
+
+
+def conductor_events(piece: Piece) -> list[tuple[int, bytes]]:
+    """The meta events for a piece that did not come from MIDI."""
+    events = _meter_events(piece)
+    minor = {sign.time for sign in piece.signs if sign.kind == "key" and _is_minor(sign.text)}
+    for time, kind, text in piece.signs:
+        if kind == "tempo":
+            microseconds = min(max(round(MICROSECONDS_A_MINUTE / float(text)), 1), 2**24 - 1)
+            events.append((time, TEMPO + microseconds.to_bytes(3)))
+        elif kind == "key_signature":
+            events.append((time, KEY + bytes([fifths_of(text) % 256, time in minor])))
+    return events
+
+
+def _is_minor(key: str) -> bool:
+    return key.islower() and ":" not in key
+
+
+def _meter_events(piece: Piece) -> list[tuple[int, bytes]]:
+    """MIDI has no barlines, so a pickup or an irregular bar gets a meter of its own."""
+    meters = Meters(piece)
+    starts = (
+        Bars(piece).starts if piece.barlines else [s.time for s in piece.signs if s.kind == "meter"]
+    )
+    events: list[tuple[int, bytes]] = []
+    for start, end in pairwise([*starts, piece.length]):
+        length = meters.bar_length(start)
+        if piece.barlines and (end < piece.length or not (length or events)):
+            length = end - start
+        count, unit = reduced(length, 4 * piece.ticks_per_quarter)
+        written = meters.at(start).partition("/")[2]
+        while unit < (int(written) if written.isdecimal() else 4):
+            count, unit = 2 * count, 2 * unit
+        if 0 < count < 256 and unit.bit_count() == 1 and unit <= 256:
+            data = METER + bytes([count, unit.bit_length() - 1, 24, 8])
+            if not events or data != events[-1][1]:
+                events.append((start, data))
+    return events
+
+
+def meta_event(kind: int, data: bytes) -> bytes:
+    return bytes([0xFF, kind]) + variable_length(len(data)) + data
+
+
+@lru_cache(maxsize=4096)
+def variable_length(number: int) -> bytes:
+    """Seven bits a byte; the top bit says that another follows."""
+    data = [number & 0x7F]
+    while number := number >> 7:
+        data.append(number & 0x7F | 0x80)
+    return bytes(reversed(data))

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import mido
+from mido.midifiles.meta import MetaSpec_sequencer_specific, add_meta_spec
 
 from contigtools.errors import InputError
 from contigtools.formats.midi.conductor import DRUM_CHANNEL, add_signs_and_bars
@@ -16,6 +17,7 @@ from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.piece import MidiEvent, Note, Piece, Touch
 
 MAX_MIDI_BYTES = 16 * 2**20  # mido holds about 100 bytes of memory for each
+_KNOWN_META_TYPES = {*range(8), 0x09, 0x20, 0x21, 0x2F, 0x51, 0x54, 0x58, 0x59, 0x7F}
 
 
 class _Stroke(NamedTuple):
@@ -25,6 +27,16 @@ class _Stroke(NamedTuple):
     down: bool
     velocity: int
     order: int  # in its track; -1 for a note-off that the file lacks
+
+
+def _keep_unknown_meta_events() -> None:
+    """mido drops the delta time of a meta event that it does not know, which moves later notes."""
+    for type_byte in set(range(256)) - _KNOWN_META_TYPES:
+        members = {"type_byte": type_byte, "type": f"meta_{type_byte:02x}"}
+        add_meta_spec(type("UnknownMeta", (MetaSpec_sequencer_specific,), members))
+
+
+_keep_unknown_meta_events()
 
 
 def read(data: bytes, name: str) -> Piece:

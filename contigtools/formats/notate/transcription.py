@@ -1,0 +1,40 @@
+"""The steps from bare notes to a score."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import replace
+
+from contigtools.formats.notate.barring import supply_bars
+from contigtools.formats.notate.sequenced import clean_rhythms
+from contigtools.formats.notate.spelling import supply_spelling
+from contigtools.piece import Head, Piece
+from contigtools.timing import is_performed
+
+
+def transcribe(piece: Piece) -> Piece:
+    """A notated copy. If any time moves, the copy and the original's notices say so."""
+    score = replace(
+        piece,
+        notes=[copy(note) for note in piece.notes],
+        signs=list(piece.signs),
+        references=list(piece.references),
+    )
+    remark = ""
+    if is_performed(piece):
+        from contigtools.formats.notate.performance import quantise
+
+        quantise(score)
+        remark = "quantised from a performance: rhythms, meter and tempo are estimates"
+    elif not any(note.heads for note in piece.notes) and clean_rhythms(score):
+        remark = "quantised: starts and ends of notes were moved to the nearest written values"
+    if remark:
+        score.references.append(("ONB", remark.capitalize()))
+        if remark not in piece.notices:
+            piece.notices.append(remark)
+    score.length = max(score.length, *(note.onset + note.duration for note in score.notes))
+    supply_bars(score)
+    supply_spelling(score)
+    for note in score.notes:
+        note.heads = note.heads or (Head(note.duration) if note.duration else Head(0, "8", "q"),)
+    return score
