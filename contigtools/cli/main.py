@@ -8,7 +8,8 @@ from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
-COMMANDS = ("contigs", "connect", "score-conn", "vsep-eval", "vsep-train", "vsep-show")
+FILTERS = ("contigs", "connect", "score-conn", "vsep-eval", "vsep-train", "vsep-show")
+COMMANDS = (*FILTERS, "batch")
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -79,5 +80,5 @@ def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
 
 
 contigs, connect, score_conn, vsep_eval, vsep_train, vsep_show = (
-    partial(_run, command, [command]) for command in COMMANDS
+    partial(_run, command, [command]) for command in FILTERS
 )

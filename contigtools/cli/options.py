@@ -37,6 +37,36 @@ Policy = Annotated[
         autocompletion=lambda: ["neural", "ga1", "simcw", "simims"],
     ),
 ]
+Stop = Annotated[
+    float,
+    Option(
+        "--stop", min=0, max=1, metavar="SHARE", help="Make only this share of the connections."
+    ),
+]
+MinConfidence = Annotated[
+    float,
+    Option("--min-confidence", min=0, max=1, metavar="P", help="Cut every link less sure than P."),
+]
+Voices = Annotated[
+    int | None,
+    Option("--voices", min=1, metavar="N", help="The number of voices. [default: estimated]"),
+]
+Double = Annotated[
+    bool,
+    Option("--double", help="Give a notehead that two voices share to both."),
+]
+UseStaves = Annotated[
+    bool,
+    Option("--use-staves", help="Let the source's staves and stems count as evidence."),
+]
+Split = Annotated[
+    bool,
+    Option("--split", help="Write each voice or stream as a kern segment of its own."),
+]
+Color = Annotated[
+    bool,
+    Option("--color", help="Colour the voices in kern, for Verovio Humdrum Viewer."),
+]
 
 
 def _print_version(wanted: bool) -> None:

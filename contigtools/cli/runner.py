@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -12,10 +13,12 @@ from typing import Generic, NamedTuple, TypeVar
 from contigtools.cli import messages
 from contigtools.errors import InputError
 from contigtools.formats import InputFormat
+from contigtools.formats.joining import check_holds_several
 from contigtools.formats.stream import Source, sources
 from contigtools.mono import reduce_to_mono
 from contigtools.piece import Piece
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
@@ -52,40 +55,47 @@ def results(work: Callable[[Piece], Value], inputs: Inputs) -> Iterator[Value]:
 
 
 def outcomes(
-    work: Callable[[Piece], Value], inputs: Inputs, *, single: str = "", progress: bool = True
+    work: Callable[[Piece], Value], inputs: Inputs, to: str = "", progress: bool = True
 ) -> Iterator[Outcome[Value]]:
-    """Each piece's outcome in order, not yet reported.
-
-    `single` names an output format that holds one piece only: several are then refused.
-    """
+    """Each piece's outcome in order, not yet reported. Several must fit the output format `to`."""
     paths = inputs.files or ["-"]
     if "-" in paths and sys.stdin.isatty():
         messages.notice("waiting for a score on standard input (name a file, or see --help)")
     pieces = sources(paths, inputs.format)
     first = next(pieces)
-    attempt = partial(_attempt, work, inputs.mono)
     if first.last:
-        yield attempt(first)
+        yield attempt(work, inputs.mono, first)
         return
-    if single:
-        raise InputError(
-            f"{single} output holds one piece and the input has several: run each alone"
-        )
+    if to:
+        check_holds_several(to)
+    # Of the commands in a pipeline, only the one that reads files draws a bar.
+    progress = progress and ("-" not in paths or os.path.isfile("/dev/stdin"))
+    yield from spread(
+        partial(attempt, work, inputs.mono),
+        chain([first], pieces),
+        inputs.jobs,
+        messages.progress("pieces", len(paths) if len(paths) > 1 else None, progress),
+    )
 
-    pieces = chain([first], pieces)
-    jobs = inputs.jobs or cores()
+
+def spread(
+    function: Callable[[Item], Value],
+    items: Iterator[Item],
+    jobs: int | None,
+    bar: AbstractContextManager[Callable[[], None]],
+) -> Iterator[Value]:
+    """`function` of each item, of which there is at least one, in order and on `jobs` cores."""
+    jobs = jobs or cores()
     if jobs == 1:
-        done: Iterator[Outcome[Value]] = map(attempt, pieces)
+        values: Iterator[Value] = map(function, items)
     else:
         from contigtools.cli.workers import parallel_map
 
-        done = parallel_map(attempt, pieces, jobs)
-    done = chain([next(done)], done)  # workers fork before the bar's thread starts
-    # Of the commands in a pipeline, only the one that reads files draws a bar.
-    wanted = progress and ("-" not in paths or os.path.isfile("/dev/stdin"))
-    with messages.progress("pieces", len(paths) if len(paths) > 1 else None, wanted) as advance:
-        for outcome in done:
-            yield outcome
+        values = parallel_map(function, items, jobs)
+    first = next(values)  # workers fork before the bar's thread starts
+    with bar as advance:
+        for value in chain([first], values):
+            yield value
             advance()
 
 
@@ -96,7 +106,7 @@ def report(outcome: Outcome[Value]) -> None:
         messages.fail(outcome.failure)
 
 
-def _attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
+def attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
     try:
         piece = source.read()
         if mono:

@@ -8,22 +8,6 @@ from contigtools.piece import Piece
 InputFormat = Literal["kern", "table", "tsv", "musicxml", "midi", "mei", "abc"]
 OutputFormat = Literal["kern", "table", "tsv", "musicxml", "mxl", "midi"]
 
-FORMAT_BY_ENDING = {
-    ".krn": "kern",
-    ".kern": "kern",
-    ".hmd": "table",
-    ".table": "table",
-    ".tsv": "tsv",
-    ".musicxml": "musicxml",
-    ".xml": "musicxml",
-    ".mxl": "mxl",
-    ".mid": "midi",
-    ".midi": "midi",
-    ".json": "json",
-    ".svg": "svg",
-    ".html": "html",
-}
-
 _READERS = {
     "kern": ("kern.reader", "read"),
     "table": ("table", "read"),

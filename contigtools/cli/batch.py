@@ -1,0 +1,187 @@
+"""The `contigtools batch` command: `connect` for each score in a tree that has changed."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Option
+
+import contigtools
+from contigtools.cli import messages, options
+from contigtools.cli.connect import renderer
+from contigtools.cli.runner import attempt, spread
+from contigtools.errors import InputError
+from contigtools.formats import OutputFormat
+from contigtools.formats.joining import Joiner, check_holds_several, tsv_bytes
+from contigtools.formats.saving import ENDINGS, replacing
+from contigtools.formats.stream import cut
+from contigtools.piece import Piece
+from contigtools.separation import NEURAL, Settings
+from contigtools.text import printable
+
+SUMMARY = "summary.tsv"
+RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing
+SCORE_ENDINGS = {".mei", ".abc"}.union(
+    *(ENDINGS[format] for format in ("kern", "table", "tsv", "musicxml", "mxl", "midi"))
+)
+
+
+class Row(NamedTuple):
+    """A score's line in the summary."""
+
+    file: str
+    status: str
+    output: str = ""
+    pieces: str = ""
+    notes: str = ""
+    voices: str = ""  # the most in one piece
+    message: str = ""
+
+
+def command(
+    source: Annotated[str, Argument(metavar="IN", help="A folder of scores.")],
+    target: Annotated[str, Argument(metavar="OUT", help="The folder for the results.")],
+    policy: options.Policy = NEURAL,
+    stop: options.Stop = 1.0,
+    min_confidence: options.MinConfidence = 0.0,
+    voices: options.Voices = None,
+    double: options.Double = False,
+    use_staves: options.UseStaves = False,
+    split: options.Split = False,
+    color: options.Color = False,
+    to: Annotated[OutputFormat, Option(help="The output's format.")] = "kern",
+    mono: options.Mono = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Separate a tree of scores, redoing only what has changed.
+
+    OUT gets the same tree, and summary.tsv with a row for each score.
+    """
+    settings = Settings(policy, stop, min_confidence, voices, double, use_staves)
+    render = renderer(settings, to, split, color)
+    inputs, outputs = Path(source).expanduser(), Path(target).expanduser()
+    if not inputs.is_dir():
+        raise InputError("not a folder", file=source)
+    if inputs.resolve().is_relative_to(outputs.resolve()):
+        raise InputError("OUT must not be IN or hold it: results would overwrite scores")
+    scores = list(_scores(inputs, outputs))
+    if not scores:
+        raise InputError(f"no file ends in {' '.join(sorted(SCORE_ENDINGS))}", file=source)
+    (outputs / RECORDS).mkdir(parents=True, exist_ok=True)
+
+    recipe = f"{settings, to, split, color, mono}{_program_state(policy)}"
+    batch = Batch(inputs, outputs, set(scores), recipe, render, to, mono)
+    rows, redone = [], 0
+    bar = messages.progress("files", len(scores))
+    for row, is_new in spread(batch.update, iter(scores), jobs, bar):
+        rows.append(row)
+        redone += is_new
+        if row.status == "failed":
+            messages.fail(row.message)
+    with replacing(outputs / SUMMARY) as file:
+        file.write(tsv_bytes([Row._fields, *rows]))
+    messages.notice(
+        f"{redone} separated, {len(rows) - redone - messages.failures} up to date,"
+        f" {messages.failures} failed; see {outputs / SUMMARY}"
+    )
+
+
+class Batch(NamedTuple):
+    inputs: Path
+    outputs: Path
+    scores: set[Path]  # relative to `inputs`
+    recipe: str  # all that a result depends on besides its score
+    render: Callable[[Piece], bytes]
+    format: OutputFormat
+    mono: bool
+
+    def update(self, score: Path) -> tuple[Row, bool]:
+        """Bring one score's result up to date. Gives its row, and whether it was made anew."""
+        ending = ENDINGS[self.format][0]
+        result = score if score.suffix == ending else score.with_name(score.name + ending)
+        record = self.outputs / RECORDS / hashlib.sha256(bytes(result)).hexdigest()
+        try:
+            if result == Path(SUMMARY) or (result != score and result in self.scores):
+                raise InputError(f"its result's name, {result}, is taken", file=_shown(score))
+            stamp = self._stamp(score)
+            with suppress(OSError, ValueError):
+                done = json.loads(record.read_bytes())
+                if done["stamp"] == stamp and (self.outputs / result).is_file():
+                    return Row(*done["row"]), False
+            record.unlink(missing_ok=True)
+            (self.outputs / result).unlink(missing_ok=True)  # a stale result must not stay
+            data, row = self._separate(score, result)
+        except InputError as error:
+            return Row(_shown(score), "failed", message=printable(str(error))), False
+        (self.outputs / result).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self.outputs / result) as file:
+            file.write(data)
+        record.write_text(json.dumps({"stamp": stamp, "row": row}))
+        return row, True
+
+    def _stamp(self, score: Path) -> str:
+        try:
+            with open(self.inputs / score, "rb") as file:
+                digest = hashlib.file_digest(file, "sha256")
+        except OSError as error:
+            raise InputError(str(error.strerror).lower(), file=_shown(score)) from None
+        digest.update(os.fsencode(self.recipe))
+        return digest.hexdigest()
+
+    def _separate(self, score: Path, result: Path) -> tuple[bytes, Row]:
+        def work(piece: Piece) -> tuple[bytes, int, int]:
+            return self.render(piece), len(piece.notes), len({note.voice for note in piece.notes})
+
+        joiner = Joiner(self.format)
+        data = bytearray()
+        pieces = notes = voices = 0
+        notices: list[str] = []
+        with open(self.inputs / score, "rb") as file:
+            for source in cut(file, _shown(score)):
+                if not source.last:
+                    check_holds_several(self.format, source.file)
+                outcome = attempt(work, self.mono, source)
+                if outcome.value is None:
+                    raise InputError(outcome.failure)
+                text, note_count, voice_count = outcome.value
+                data += joiner.add(outcome.name, text, outcome.last, outcome.notices)
+                data += b"" if outcome.last else joiner.announce_next()
+                pieces, notes, voices = pieces + 1, notes + note_count, max(voices, voice_count)
+                notices += outcome.notices
+        message = printable("; ".join(dict.fromkeys(notices)))
+        counts = map(str, (pieces, notes, voices))
+        return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message)
+
+
+def _shown(path: Path) -> str:
+    """With `./` in front, a name can be neither a spreadsheet's formula nor a command's option."""
+    return printable(f"./{path}")
+
+
+def _scores(inputs: Path, outputs: Path) -> Iterator[Path]:
+    """The scores' paths within `inputs`, sorted. Hidden files and `outputs` are passed over."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    results = outputs.resolve()
+    for folder, folders, files in os.walk(inputs, onerror=refuse):
+        folders[:] = sorted(
+            name for name in folders if name[0] != "." and Path(folder, name).resolve() != results
+        )
+        for name in sorted(files):
+            if name[0] != "." and Path(name).suffix.lower() in SCORE_ENDINGS:
+                yield Path(folder, name).relative_to(inputs)
+
+
+def _program_state(policy: str) -> list[tuple[int, int]]:
+    """Changes when this package or the policy's file does."""
+    package = Path(contigtools.__file__).parent
+    files = [*package.rglob("*.py"), *package.rglob("*.npz"), Path(policy)]
+    return [
+        (file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(files) if file.is_file()
+    ]
