@@ -1,7 +1,9 @@
 """Kern pitch spellings ("cc#", "BB-") and MIDI numbers."""
 
+import re
 from functools import lru_cache
 
+SPELLING = re.compile(r"([a-gA-G])\1*(#*|-*)")
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _PLAIN_NAMES = ("C", "C#", "D", "E-", "E", "F", "F#", "G", "A-", "A", "B-", "B")
 

@@ -1,8 +1,11 @@
-"""What the texts of signs and hairpins may be."""
+"""What the texts of signs and directions may be."""
 
 import re
+from typing import Literal, TypeGuard
 
 from contigtools.piece import SignKind
+
+DirectionKind = Literal["dynamic", "hairpin", "words", "rest_fermata"]
 
 HAIRPIN_STOPS = {"<": "[", ">": "]"}
 SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
@@ -17,3 +20,13 @@ SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
     "section": re.compile(r".+"),
     "ending": re.compile(r".*"),
 }
+
+
+def is_sign(kind: str, text: str) -> TypeGuard[SignKind]:
+    return any(kind == known and texts.fullmatch(text) for known, texts in SIGN_TEXTS.items())
+
+
+def is_direction(kind: str, text: str) -> TypeGuard[DirectionKind]:
+    if kind == "hairpin":
+        return text in ("<", ">", "[", "]")
+    return kind in ("dynamic", "words", "rest_fermata")

@@ -12,7 +12,7 @@ from contigtools.formats.kern.spines import Block, Spine, Track, blocks_of, numb
 from contigtools.formats.kern.tokens import Written, parse_token
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.meter import bar_quarters
-from contigtools.piece import Direction, Head, Piece
+from contigtools.piece import Direction, Head, Piece, reading_order
 from contigtools.rhythm import common_ticks
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
@@ -125,8 +125,9 @@ class _Timeline:
                 first = min(spine.parents, key=lambda parent: max(parent.end, self.now))
                 spine.end = max(first.end, self.now) if len(spine.parents) > 1 else first.end
                 spine.token = first.token
-                # A join may cut a rest short, but not a note.
-                if any(each.end > spine.end and "r" not in each.token for each in spine.parents):
+                # Editions join a rest to a held note, to save a sub-spine.
+                ends = {max(each.end, self.now) for each in spine.parents if "r" not in each.token}
+                if len(ends) > 1:
                     raise InputError("*v joins sub-spines whose notes end at different times")
                 spine.ossia = all(parent.ossia for parent in spine.parents)
                 spine.percussion = spine.parents[0].percussion
@@ -226,6 +227,7 @@ class _Timeline:
         piece.length = max([self.now, *[note.onset + note.duration for note in piece.notes]])
         if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
             raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes")
+        piece.notes.sort(key=reading_order)
         piece.directions.sort(key=itemgetter(0))
         piece.signs.sort(key=itemgetter(0))
         piece.left_out = +piece.left_out

@@ -1,0 +1,48 @@
+"""The **written column: a word for each notehead, `rhythm|marks|slurs|verse 1|verse 2`.
+
+`rhythm:ticks` gives a length that the rhythm does not tell. Empty fields at the end are left off.
+"""
+
+import re
+
+from contigtools.formats.table.escapes import escape, unescape
+from contigtools.piece import Head, SpanEnd
+from contigtools.rhythm import ticks_of
+
+_SPAN = re.compile(r"([(){}])([0-9]{1,18})")
+# Anything else would change the rhythm, pitch, ties or slurs of the kern token that it joins.
+_MARKS = re.compile(r"(?:@+[0-9]+@+|[^\s0-9a-gA-Gr#.\[\]_(){}\x00-\x1f-])*")
+
+
+def heads_cell(heads: tuple[Head, ...], ticks_per_quarter: int) -> str:
+    words = []
+    for duration, rhythm, marks, spans, lyrics in heads:
+        if not rhythm or ticks_of(rhythm, ticks_per_quarter) != duration:
+            rhythm += f":{duration}"
+        slurs = "".join(
+            f"{('()' if kind == 'slur' else '{}')[not starts]}{number}"
+            for kind, number, starts in spans
+        )
+        fields = rhythm, marks and escape(marks), slurs, *map(escape, lyrics)
+        words.append("|".join(fields).rstrip("|"))
+    return " ".join(words) or "."
+
+
+def parse_heads(cell: str, ticks_per_quarter: int, scale: int) -> tuple[Head, ...]:
+    """`scale` is how many of the piece's ticks make one of those in the cell."""
+    heads = []
+    for word in cell.split() if cell != "." else ():
+        fields = word.split("|")
+        length, marks, slurs = (*fields, "", "")[:3]
+        rhythm, _, ticks = length.partition(":")
+        written = ticks_of(rhythm, ticks_per_quarter) if rhythm else 0
+        duration = int(ticks) * scale if ticks else written
+        marks = unescape(marks)
+        if duration < 0 or not _MARKS.fullmatch(marks):
+            raise ValueError(cell)
+        spans = tuple(
+            SpanEnd("slur" if sign in "()" else "phrase", int(number), sign in "({")
+            for sign, number in _SPAN.findall(slurs)
+        )
+        heads.append(Head(duration, rhythm, marks, spans, tuple(map(unescape, fields[3:]))))
+    return tuple(heads)

@@ -1,0 +1,120 @@
+"""The table's reference records, which hold everything but the notes. Their times are ticks."""
+
+import re
+from collections.abc import Iterator
+from operator import itemgetter
+
+from contigtools.errors import InputError
+from contigtools.formats.humdrum import parse_reference, reference_record
+from contigtools.formats.table.escapes import escape, unescape
+from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
+from contigtools.piece import Annotation, Barline, Direction, MidiEvent, Piece, Separation, Sign
+from contigtools.signs import is_direction, is_sign
+
+PREFIX = "vsep-"
+VERSION = "1"
+
+Record = tuple[int, str, str]  # line, key, value
+
+
+def write_records(piece: Piece) -> Iterator[str]:
+    def record(key: str, *words: object) -> str:
+        texts = [escape(word) if isinstance(word, str) else str(word) for word in words]
+        return " ".join([f"!!!{PREFIX}{key}:", *texts])
+
+    yield record("table", VERSION)
+    yield record("name", piece.name)
+    yield record("ticks", piece.ticks_per_quarter)
+    yield record("length", piece.length)
+    for key, value in piece.references:
+        plain = reference_record(key, value)
+        is_exact = parse_reference(plain) == (key, value) and not key.startswith(PREFIX)
+        yield plain if is_exact else record("reference", key, value)
+    if separation := piece.separation:
+        flags = int(separation.streams), int(separation.used_staves)
+        yield record("separation", separation.policy, *flags, *separation.order)
+    yield from (record("part", *entry) for entry in piece.part_names.items())
+    yield from (record("sign", *sign) for sign in piece.signs)
+    yield from (record("barline", *barline) for barline in piece.barlines)
+    yield from (record("direction", *each[:3], *each.parts) for each in piece.directions)
+    for name, tokens in piece.annotations:
+        yield record("spine", name)
+        yield from (record("token", *token) for token in tokens)
+    if piece.midi_events is not None:
+        yield record("midi", len(piece.midi_events))
+        yield from (
+            record("event", time, part, data.hex()) for time, part, data in piece.midi_events
+        )
+
+
+def stated_ticks(records: list[Record]) -> int:
+    """The ticks a quarter that the records count in; 0 if they do not say."""
+    ticks = 0
+    for line, key, value in records:
+        if key == PREFIX + "table" and value != VERSION:
+            raise InputError(f"table version {value[:20]!r}; this release reads {VERSION}", line)
+        if key == PREFIX + "ticks":
+            ticks = int(value) if re.fullmatch("[0-9]{1,18}", value) else 0
+            if not 0 < ticks <= MAX_TICKS_PER_QUARTER:
+                raise InputError(f"{key} must be from 1 to {MAX_TICKS_PER_QUARTER:,}", line)
+    return ticks
+
+
+def read_records(piece: Piece, records: list[Record], scale: int) -> None:
+    """`scale` is how many of the piece's ticks make one of the records'; 0 if that is unknown."""
+    for line, key, value in records:
+        if not key.startswith(PREFIX):
+            piece.references.append((key, value))
+        elif not scale:
+            raise InputError(f"{key[:40]!r} needs the {PREFIX}ticks record, which is missing", line)
+        else:
+            try:
+                _read_record(piece, key[len(PREFIX) :], list(map(unescape, value.split())), scale)
+            except ValueError:
+                raise InputError(f"the record {key[:40]!r} is damaged", line) from None
+    if len(piece.barlines) > MAX_BARS:
+        raise InputError(f"more than {MAX_BARS:,} bars")
+    tokens = [annotation.tokens for annotation in piece.annotations]
+    for timed in piece.signs, piece.barlines, piece.directions, piece.midi_events or [], *tokens:
+        timed.sort(key=itemgetter(0))
+
+
+def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
+    def count(word: str, most: int = MAX_NOTES) -> int:
+        if not 0 <= int(word) <= most:
+            raise ValueError(word)
+        return int(word)
+
+    def ticks(word: str) -> int:
+        return count(word, MAX_QUARTERS * piece.ticks_per_quarter // scale) * scale
+
+    match key, *words:
+        case "barline", time, number, style if re.fullmatch(r"[=:|!;'`-]*", style):
+            piece.barlines.append(Barline(ticks(time), number, style))
+        case "event", time, part, data if piece.midi_events is not None and data:
+            piece.midi_events.append(MidiEvent(ticks(time), count(part), bytes.fromhex(data)))
+        case "direction", time, kind, text, *parts if is_direction(kind, text):
+            piece.directions.append(Direction(ticks(time), kind, text, tuple(map(count, parts))))
+        case "sign", time, kind, text if is_sign(kind, text):
+            piece.signs.append(Sign(ticks(time), kind, text))
+        case "token", time, text if piece.annotations:
+            piece.annotations[-1].tokens.append((ticks(time), text))
+        case "spine", name if name.isalnum() and name != "kern":
+            piece.annotations.append(Annotation(name, []))
+        case "part", part, name:
+            piece.part_names[count(part)] = name
+        case "separation", policy, streams, staves, *order:
+            closed = list(map(count, order))
+            piece.separation = Separation(policy, streams == "1", closed, staves == "1")
+        case "reference", name, text:
+            piece.references.append((name, text))
+        case "midi", _:
+            piece.midi_events = []
+        case "name", name:
+            piece.name = name
+        case "length", length:
+            piece.length = ticks(length)
+        case (("table" | "ticks"), _):
+            pass
+        case _:
+            raise ValueError(key)

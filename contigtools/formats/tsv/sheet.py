@@ -1,0 +1,107 @@
+"""Finds the header and the rows in a table as spreadsheets, pandas and R save it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+
+from contigtools.errors import InputError
+from contigtools.formats.cells import REQUIRED
+
+Row = tuple[int, list[str]]  # line number and cells
+
+_DELIMITERS = "\t;,| "
+_MOST_TITLE_LINES = 100
+_FORMULA = re.compile(r"'*(?![+-]?[0-9.]*(?:[eE][+-]?[0-9]+)?$)\s*[=+@-]")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:([., '\u00a0\u202f])[0-9]{3})+")
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking the cell for a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def read_sheet(data: bytes) -> tuple[list[str], list[Row], int]:
+    """The column names, the rows with a cell for each, and the header's line number."""
+    text = data.decode(json.detect_encoding(data), "replace")
+    lines = io.StringIO(text, newline="").readlines()
+    start, delimiter = _find_header(lines)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    try:
+        header = [cell.strip() for cell in next(reader)]
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if any(cells) and cells != header and not _is_comment(cells):
+                if any(cells[len(header) :]):
+                    hint = "; put numbers with a decimal comma in quotes" * (delimiter == ",")
+                    cause = f"{len(cells)} cells under a header of {len(header)}{hint}"
+                    raise InputError(cause, start + reader.line_num)
+                rows.append((start + reader.line_num, (cells + [""] * len(header))[: len(header)]))
+    except csv.Error as error:
+        raise InputError(f"badly quoted cell: {error}", start + reader.line_num) from None
+    return header, rows, start + 1
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not any(cells[1:])
+
+
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    nearest: tuple[int, set[str]] = 0, set()
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for delimiter in _DELIMITERS:
+            names = {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}
+            found = names.intersection(REQUIRED)
+            if len(found) == len(REQUIRED) and not (delimiter == " " and _is_title(lines, index)):
+                return index, delimiter
+            if len(nearest[1]) < len(found) < len(REQUIRED):
+                nearest = index, found
+    missing = " or ".join(name for name in REQUIRED if name not in nearest[1])
+    raise InputError(f"the header has no column named {missing}", nearest[0] + 1)
+
+
+def _is_title(lines: list[str], index: int) -> bool:
+    """Whether the line is a title that mentions the columns: their names come again below it."""
+    return any("onset" in line.lower() for line in lines[index + 1 : _MOST_TITLE_LINES])
+
+
+def with_decimal_points(
+    columns: dict[str, Sequence[str]], lines: Sequence[int]
+) -> dict[str, list[str]]:
+    """The numbers with points for decimal commas, and without thousands separators."""
+    first_lines: dict[str, int] = {}
+    for cells in columns.values():
+        first_lines |= dict(zip(reversed(cells), reversed(lines), strict=True))
+    marks: dict[str, str] = {}  # each decimal mark in use, with a number that shows it
+    doubtful = []
+    for cell in sorted(first_lines, key=first_lines.__getitem__):
+        mark = cell[max(cell.rfind("."), cell.rfind(","))] if "." in cell or "," in cell else ""
+        if mark and _THOUSANDS.fullmatch(cell):
+            doubtful.append(cell)
+        elif mark:
+            marks.setdefault(mark, cell)
+    if len(marks) > 1:
+        cause = f"{marks['.'][:20]!r} has a decimal point and {marks[','][:20]!r} a decimal comma"
+        raise InputError(
+            f"{cause}; use one of them", max(map(first_lines.__getitem__, marks.values()))
+        )
+    for cell in doubtful if not marks else ():
+        if "," in cell:
+            cause = f"{cell!r} may have a decimal comma or a thousands separator"
+            raise InputError(f"{cause}; save numbers with a decimal point", first_lines[cell])
+    mark = next(iter(marks), ".")
+
+    def plain(cell: str) -> str:
+        whole, found, decimals = cell.partition(mark)
+        if grouped := _THOUSANDS.fullmatch(whole):
+            whole = whole.replace(grouped[1], "")
+        return whole + "." * bool(found) + decimals
+
+    plain_cells = {cell: plain(cell) for cell in first_lines}
+    return {name: [plain_cells[cell] for cell in cells] for name, cells in columns.items()}
