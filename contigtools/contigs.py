@@ -38,8 +38,8 @@ def cut(texture: Texture) -> list[Contig]:
             continue
         if fragments:
             contigs.append(Contig(start, time, fragments))
-        sounding = [fragment[-1] for fragment in fragments if ends[fragment[-1]] > time]
-        sounding += range(note, note + entering)
+        held = [fragment[-1] for fragment in fragments if ends[fragment[-1]] > time]
+        sounding = [*range(note, note + entering), *held]  # in a unison, the new note goes on top
         if len(sounding) > MAX_SIMULTANEOUS_NOTES:
             raise InputError(
                 f"{len(sounding)} notes sound at once, {time / texture.ticks_per_quarter:g} quarter"

@@ -10,7 +10,7 @@ Conventions:
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from math import log2
 
@@ -85,7 +85,7 @@ def count(values: Sequence[Value], parts: Sequence[int], voices: Sequence[int]) 
 
 def compare(reference: Labelled, estimate: Labelled) -> Counts:
     """Score an estimate whose notes may differ from the reference's. Connections are left at 0."""
-    parts_of, voices_of = _labels_by_value(reference), _labels_by_value(estimate)
+    parts_of, voices_of = labels_by_value(reference), labels_by_value(estimate)
     scored = [note for note in estimate if note[0] in parts_of]
     true_links, links = Counter(transitions(reference)), Counter(transitions(scored))
     right_notes, table = _match_labels(
@@ -122,18 +122,7 @@ def neighbours(notes: Labelled) -> list[tuple[int, int]]:
     return pairs
 
 
-def confirm(true_links: Counter[Transition], links: Iterable[Transition]) -> list[bool]:
-    """Whether each link is right. A true link vouches for one link only, the first to ask."""
-    unclaimed = dict(true_links)
-    verdicts = []
-    for link in links:
-        left = unclaimed.get(link, 0)
-        verdicts.append(left > 0)
-        unclaimed[link] = left - 1
-    return verdicts
-
-
-def _labels_by_value(notes: Labelled) -> dict[Value, tuple[int, ...]]:
+def labels_by_value(notes: Labelled) -> dict[Value, tuple[int, ...]]:
     labels: dict[Value, tuple[int, ...]] = {}
     for value, label in notes:
         labels[value] = (*labels[value], label) if value in labels else (label,)

@@ -17,7 +17,8 @@ from contigtools.texture import Linking, Texture
 Connection = tuple[int, Boundary, Columns]  # boundary n lies between contigs n and n + 1, from 1
 
 _NOT_RESUMABLE = (
-    "these streams are not those of a stopped run of the paper's method, so it cannot resume them"
+    "cannot resume: the notes or voices have changed since the run was stopped;"
+    " connect the source again"
 )
 
 
@@ -94,21 +95,23 @@ def link(
     earlier: Linking | None = None,
 ) -> Linking:
     """Connect until `stop` of the boundaries are closed, going on from `earlier` if given."""
-    chain = Chain(blocks_of(texture, contigs))
-    links = Links(texture, contigs)
-    if earlier:
-        links.add(chain.replay(earlier))
-        replayed = links.streams()
-        if (
-            not len(set(zip(replayed, earlier.voices, strict=True)))
-            == len(set(replayed))
-            == len(set(earlier.voices))
-        ):
-            raise InputError(_NOT_RESUMABLE)
+    chain, links = resume(texture, contigs, earlier)
     remaining = max(connection_count(contigs, stop) - len(links.order), 0)
     links.add(islice(chain.connect(Scorer(weights, most_voices(contigs))), remaining))
     voices = links.streams() if chain.open else _from_the_top(links.streams(), texture.pitches)
     return Linking(voices, links.steps, links.order, [None] * len(voices))
+
+
+def resume(texture: Texture, contigs: list[Contig], earlier: Linking | None) -> tuple[Chain, Links]:
+    """The state in which `earlier` stopped; without it, the state before any connection."""
+    chain, links = Chain(blocks_of(texture, contigs)), Links(texture, contigs)
+    if earlier:
+        links.add(chain.replay(earlier))
+        streams = links.streams()
+        namings = len(set(zip(streams, earlier.voices, strict=True)))
+        if namings != len(set(streams)) or namings != len(set(earlier.voices)):
+            raise InputError(_NOT_RESUMABLE)
+    return chain, links
 
 
 class Links:

@@ -1,0 +1,101 @@
+"""The `vsep-eval` command."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+from typer import Option
+
+from contigtools.cli.eval_report import Scored, scored, write_report
+from contigtools.cli.options import Files, From, Jobs, Output
+from contigtools.cli.output import choose_format
+from contigtools.cli.runner import Inputs, outcomes, report, results
+from contigtools.errors import InputError
+from contigtools.formats.kern.record import was_edited
+from contigtools.metrics.evaluation import evaluate
+from contigtools.metrics.reference import Reference
+from contigtools.metrics.reference_files import References
+from contigtools.piece import Piece
+from contigtools.separation import Settings, check, separate
+
+Format = Literal["terminal", "tsv", "json"]
+
+
+def command(
+    files: Files = None,
+    reference: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FILE",
+            help="The true parts: a score, a truth table, or a folder of them. May be repeated.",
+        ),
+    ] = None,
+    errors: Annotated[
+        bool, Option("--errors", help="List the wrong links by bar and beat.")
+    ] = False,
+    policy: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="First separate with this policy, as connect would."),
+    ] = None,
+    to: Annotated[Format | None, Option(help="The output's format. [default: terminal]")] = None,
+    output: Output = None,
+    from_: From = None,
+    mono: Annotated[
+        bool, Option("--mono", help="Reduce each true part to one line, as benchmarks do.")
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Score a separation against the source's parts, or any program's output against a reference.
+
+    \b
+    Examples:
+      contigs --mono *.krn | connect | vsep-eval
+      connect fugue.krn | vsep-eval --errors
+      vsep-eval --reference fugue.krn other-program.mid
+    """
+    format: Format = choose_format(to, output, get_args(Format))
+    settings = None if policy is None else Settings(policy)
+    if settings:
+        check(settings)
+
+    def score(piece: Piece, truth: Reference | None = None) -> Scored:
+        _give_voices(piece, settings, has_reference=truth is not None)
+        return scored(piece, evaluate(piece, truth), errors)
+
+    def against(references: References) -> Iterator[Scored]:
+        inputs = Inputs(files, from_, mono and settings is not None, jobs)
+        for position, outcome in enumerate(outcomes(lambda piece: piece, inputs)):
+            result = None
+            if piece := outcome.value:
+                try:
+                    result = score(piece, references.find(piece.name, position))
+                except InputError as error:
+                    outcome.failure = f"{outcome.name}: {error.cause}"
+            report(outcome)
+            if result:
+                yield result
+
+    if reference and "-" in reference and "-" in (files or ["-"]):
+        raise InputError("standard input cannot be both the reference and what is scored")
+    if reference:
+        pieces = against(References(reference, mono))
+    else:
+        pieces = results(score, Inputs(files, from_, mono, jobs))
+    write_report(pieces, format, errors, output)
+
+
+def _give_voices(piece: Piece, settings: Settings | None, has_reference: bool) -> None:
+    """Keep the voices that it has; else take its parts, beside a reference; else separate it."""
+    if was_edited(piece) and not has_reference:
+        raise InputError(
+            "the notes were changed or split after connect, so their source parts are no longer"
+            " known: give --reference"
+        )
+    if settings:
+        separate(piece, settings)
+    elif any(note.voice for note in piece.notes):
+        return
+    elif has_reference and any(note.part for note in piece.notes):
+        for note in piece.notes:
+            note.voice = note.part
+    else:
+        separate(piece, Settings())

@@ -1,0 +1,115 @@
+"""References read from files: scores in any input format, and truth tables."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from math import isfinite
+
+from contigtools.errors import InputError
+from contigtools.formats.cells import Columns
+from contigtools.formats.recognition import recognise, starts_as_humdrum
+from contigtools.formats.stream import cut
+from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
+from contigtools.limits import MAX_BYTES
+from contigtools.metrics.reference import ListedNote, Reference, reference_of
+from contigtools.mono import reduce_to_mono
+from contigtools.text import printable
+
+TRUTH_ENDING = ".truth.tsv"
+
+
+class References:
+    """The references in some files and folders, and which one goes with which piece."""
+
+    def __init__(self, paths: Iterable[str], mono: bool = False) -> None:
+        self._mono = mono
+        self._given: list[tuple[str, Reference]] = []
+        self._in_folders: dict[str, list[str]] = {}  # paths by stem, read only when needed
+        self._has_folder = False
+        for path in paths:
+            if os.path.isdir(path):
+                self._has_folder = True
+                for name in sorted(os.listdir(path)):
+                    self._in_folders.setdefault(_stem(name), []).append(os.path.join(path, name))
+            else:
+                self._given += read_references(path, mono)
+
+    def find(self, name: str, position: int) -> Reference:
+        """The only reference; or else the one of that name, ending aside; or else by position."""
+        given, stem = self._given, _stem(name)
+        if len(given) == 1 and not self._has_folder:
+            return given[0][1]
+        same_name = [found for label, found in given if label == name]
+        same_stem = [found for label, found in given if _stem(label) == stem]
+        for matches in same_name, same_stem:
+            if len(matches) == 1:
+                return matches[0]
+        paths = self._in_folders.get(stem, [])
+        paths = [path for path in paths if path.endswith(TRUTH_ENDING)] or paths
+        if len(paths) > 1:
+            raise InputError(f"more than one reference has its name: {', '.join(paths)}")
+        if paths:
+            return next(read_references(paths[0], self._mono))[1]
+        if position >= len(given) or self._has_folder:
+            raise InputError("no reference has its name")
+        return given[position][1]
+
+
+def _stem(name: str) -> str:
+    name = os.path.basename(name)
+    return (
+        name.removesuffix(TRUTH_ENDING)
+        if name.endswith(TRUTH_ENDING)
+        else os.path.splitext(name)[0]
+    )
+
+
+def read_references(path: str, mono: bool) -> Iterator[tuple[str, Reference]]:
+    """Each piece of a file, by name. `-` is standard input."""
+    file = "stdin" if path == "-" else printable(path)
+    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    try:
+        if len(data) > MAX_BYTES:
+            raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
+        if truth := _truth_table(data):
+            yield file, truth
+            return
+        for source in cut(BytesIO(data), file):
+            piece = source.read()
+            yield piece.name, reference_of(reduce_to_mono(piece) if mono else piece)
+    except InputError as error:
+        raise InputError(error.cause, error.line, file) from None
+
+
+def _truth_table(data: bytes) -> Reference | None:
+    """A table without durations: onset in seconds, pitch and part. None for anything else."""
+    if not data or starts_as_humdrum(data) or recognise(data) != "tsv":
+        return None
+    header, rows, header_line = read_sheet(data, ("onset", "pitch"))
+    names = [name.lower() for name in header]
+    if "duration" in names:
+        return None
+    for name in "onset", "pitch", "part":
+        if names.count(name) != 1:
+            raise InputError(f"a truth table needs one column named {name}", header_line)
+    columns = Columns(
+        {name: [row[at] for _, row in rows] for at, name in enumerate(names)},
+        [line for line, _ in rows],
+    )
+    columns.cells |= with_decimal_points({"onset": columns.cells["onset"]}, columns.lines)
+    onsets = columns.parse("onset", _seconds, "a number of seconds")
+    notes = zip(onsets, columns.pitches(), columns.counts("part", low=1), strict=True)
+    listed = [ListedNote(onset, 0, pitch, part) for onset, pitch, part in notes if part]
+    if not listed:
+        raise InputError("the truth table gives no note a part")
+    return Reference(listed, in_seconds=True)
+
+
+def _seconds(cell: str) -> float:
+    if not isfinite(seconds := float(cell)):
+        raise ValueError(cell)
+    return seconds
