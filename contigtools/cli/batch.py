@@ -153,7 +153,7 @@ class Batch(NamedTuple):
                 pieces, notes, voices = pieces + 1, notes + note_count, max(voices, voice_count)
                 notices += outcome.notices
         message = printable("; ".join(dict.fromkeys(notices)))
-        counts = map(str, (pieces, notes, voices))
+        counts = str(pieces), str(notes), str(voices)
         return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message)
 
 

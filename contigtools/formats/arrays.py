@@ -52,7 +52,7 @@ def _named(row: Sequence[Any]) -> dict[str, Any]:
 
 def _from_partitura(columns: Columns) -> Columns:
     """Time from the most exact fields of a partitura note array. Its `voice` is not ours."""
-    known = {name: columns[name] for name in ("pitch", "part", "pin") if name in columns}
+    known: Columns = {name: columns[name] for name in ("pitch", "part", "pin") if name in columns}
     for time in ("onset", "duration"):
         if f"{time}_div" in columns and "divs_pq" in columns:
             known[time] = [f"{a}/{b}" for a, b in zip(columns[f"{time}_div"], columns["divs_pq"])]

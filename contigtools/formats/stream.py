@@ -171,6 +171,6 @@ def _next_header(data: bytes) -> int:
     openers = [rb"\xef\xbb\xbf", rb"!!!COM\b", rb"!!!OTL\b"]
     if first := re.match(rb"\s*(!!![^:\n]+:)", data):
         openers.append(re.escape(first[1]))
-    terminator = data.rfind(b"*-")
+    terminator = data.rfind(b"\n*-")
     found = re.compile(rb"\n(?:" + b"|".join(openers) + b")").search(data, max(terminator, 0))
     return found.start() + 1 if found and terminator >= 0 else len(data)
