@@ -158,7 +158,10 @@ def _screen(table: list[Scored], path: str | None) -> str:
     def grid(name: str, headings: Iterable[str]) -> Table:
         figures = (Column(heading, justify="right", no_wrap=True) for heading in headings)
         first = Column(name, overflow="fold")
-        return Table(first, *figures, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+        padding = 0, int(console.width >= 100), 0, 0
+        return Table(
+            first, *figures, box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False
+        )
 
     *pieces, pooled = table
     scores = grid("piece", (heading for heading, _ in _SCREEN_COLUMNS.values()))
@@ -178,7 +181,7 @@ def _screen(table: list[Scored], path: str | None) -> str:
                 console.print(Text(f"wrong links in {printable(piece.name)}", "bold"), links, "")
         console.print(scores)
         if pooled.used_staves:
-            console.print(" The source's staves and stems counted as evidence (--use-staves).")
+            console.print("The source's staves and stems counted as evidence (--use-staves).")
     return captured.get()
 
 

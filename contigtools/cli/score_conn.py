@@ -28,9 +28,7 @@ def command(
     bars: Bars = None,
     top: Annotated[
         int | None,
-        Option(
-            min=1, max=1000, metavar="N", help="Candidates a boundary. [default: 3; --taken: 1]"
-        ),
+        Option(min=1, max=1000, metavar="N", help="Rows a boundary. [default: 3; --taken: 1]"),
     ] = None,
     taken: Annotated[
         bool, Option("--taken", help="List the connections in the order that connect makes them.")

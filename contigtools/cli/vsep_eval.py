@@ -5,17 +5,17 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
+from contigtools.api import give_voices
 from contigtools.cli.eval_report import Scored, scored, write_report
 from contigtools.cli.options import Files, From, Jobs, Output
 from contigtools.cli.output import choose_format
 from contigtools.cli.runner import Inputs, outcomes, report, results
 from contigtools.errors import InputError
-from contigtools.formats.kern.record import was_edited
 from contigtools.metrics.evaluation import evaluate
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
 from contigtools.piece import Piece
-from contigtools.separation import Settings, check, separate
+from contigtools.separation import Settings, check
 
 Format = Literal["terminal", "tsv", "json"]
 
@@ -58,7 +58,7 @@ def command(
         check(settings)
 
     def score(piece: Piece, truth: Reference | None = None) -> Scored:
-        _give_voices(piece, settings, has_reference=truth is not None)
+        give_voices(piece, settings, has_reference=truth is not None)
         return scored(piece, evaluate(piece, truth), errors)
 
     def against(references: References) -> Iterator[Scored]:
@@ -81,21 +81,3 @@ def command(
     else:
         pieces = results(score, Inputs(files, from_, mono, jobs))
     write_report(pieces, format, errors, output)
-
-
-def _give_voices(piece: Piece, settings: Settings | None, has_reference: bool) -> None:
-    """Keep the voices that it has; else take its parts, beside a reference; else separate it."""
-    if was_edited(piece) and not has_reference:
-        raise InputError(
-            "the notes were changed or split after connect, so their source parts are no longer"
-            " known: give --reference"
-        )
-    if settings:
-        separate(piece, settings)
-    elif any(note.voice for note in piece.notes):
-        return
-    elif has_reference and any(note.part for note in piece.notes):
-        for note in piece.notes:
-            note.voice = note.part
-    else:
-        separate(piece, Settings())
