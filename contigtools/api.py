@@ -111,10 +111,39 @@ def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts
     """
     from contigtools.metrics import evaluation
     from contigtools.metrics.reference import reference_of
+    from contigtools.metrics.reference_files import References
 
     piece = _one_piece(estimate)
-    truth = None if reference is None else reference_of(_one_piece(reference))
+    if isinstance(reference, str | os.PathLike):
+        truth = References([os.fspath(reference)], mono=False).find(piece.name, 0)
+    else:
+        truth = None if reference is None else reference_of(_one_piece(reference))
+    give_voices(piece, has_reference=truth is not None)
     return evaluation.evaluate(piece, truth).counts
+
+
+def give_voices(
+    piece: Piece, settings: separation.Settings | None = None, *, has_reference: bool
+) -> None:
+    """Prepare a piece for scoring.
+
+    Without settings it keeps the voices that it has. If it has none, its parts stand for them
+    beside a reference; otherwise it is separated.
+    """
+    from contigtools.formats.kern.record import was_edited
+
+    if was_edited(piece) and not has_reference:
+        raise InputError(
+            "the notes were changed or split after connect, so their source parts are no longer"
+            " known: give --reference"
+        )
+    if not settings and any(note.voice for note in piece.notes):
+        return
+    if not settings and has_reference and any(note.part for note in piece.notes):
+        for note in piece.notes:
+            note.voice = note.part
+    else:
+        separation.separate(piece, settings or separation.Settings())
 
 
 def _one_piece(music: Result | Music) -> Piece:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from contigtools.errors import InputError
+from contigtools.formats.cells import REQUIRED
 from contigtools.formats.joining import tsv_bytes
 
-_REQUIRED = ("onset", "duration", "pitch")
 _OPTIONAL = ("piece", "beat", "part", "voice", "pin")
 _QUARTERS_PER_SECOND = 2  # the tempo of a piece that states none
 
@@ -18,18 +18,12 @@ def as_tsv(notes: Any) -> bytes:
     columns = _columns(notes)
     if "onset" not in columns:
         columns = _from_partitura(columns)
-    if missing := [name for name in _REQUIRED if name not in columns]:
+    if missing := [name for name in REQUIRED if name not in columns]:
         raise InputError(f"the notes have no {' and no '.join(missing)}")
-    names = [name for name in (*_REQUIRED, *_OPTIONAL) if name in columns]
+    names = [name for name in (*REQUIRED, *_OPTIONAL) if name in columns]
     if len({len(columns[name]) for name in names}) > 1:
         raise InputError(f"the columns {', '.join(names)} differ in length")
-    cells = (map(_cell, columns[name]) for name in names)
-    return tsv_bytes([names, *zip(*cells)])
-
-
-def _cell(value: Any) -> str:
-    text = str(value)
-    return "" if text in ("None", "nan", "<NA>") else text
+    return tsv_bytes([names, *zip(*(map(str, columns[name]) for name in names))])
 
 
 def _columns(notes: Any) -> Columns:
@@ -42,12 +36,12 @@ def _columns(notes: Any) -> Columns:
         raise InputError(
             "expected a path, bytes, a music21 stream, or rows of onset, duration and pitch"
         ) from None
-    names = {name for row in rows for name in row} or _REQUIRED
+    names = {name for row in rows for name in row} or REQUIRED
     return {name: [row.get(name) for row in rows] for name in names}
 
 
 def _named(row: Sequence[Any]) -> dict[str, Any]:
-    return dict(zip(_REQUIRED, row, strict=True))
+    return dict(zip(REQUIRED, row, strict=True))
 
 
 def _from_partitura(columns: Columns) -> Columns:

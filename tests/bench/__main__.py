@@ -22,9 +22,8 @@ if not set(arguments.groups) <= set(GROUPS):
 
 compileall.compile_dir(ROOT / "contigtools", quiet=1)
 versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "typer", "partitura"))
-print(
-    f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}, {versions}."
-)
+machine = f"{os.cpu_count()} cores ({platform.machine()})"
+print(f"{machine}, Python {platform.python_version()}, {versions}.")
 corpus = arguments.corpus.resolve()
 failed = False
 with TemporaryDirectory() as folder:
