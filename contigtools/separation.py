@@ -126,7 +126,7 @@ def separate(piece: Piece, settings: Settings) -> None:
 
         if any(note.pin for note in piece.notes):
             raise InputError(f"pinned notes need --policy {NEURAL}, not {settings.policy}")
-        earlier = linking_of(piece, notes) if _can_resume(piece) else None
+        earlier = linking_of(piece, notes) if can_resume(piece) else None
         linking = connect.link(
             texture, contigs, weights.load(settings.policy), settings.stop, earlier
         )
@@ -153,11 +153,13 @@ def guidance_of(piece: Piece, texture: Texture, notes: list[Note], settings: Set
     """What the user has asked the policy to heed."""
     _check_pins(piece, texture, notes, settings.voices)
     pins = {index: note.pin for index, note in enumerate(notes) if note.pin}
-    places = [(note.staff or note.part, note.stem) for note in notes] if settings.use_staves else None
+    places = (
+        [(note.staff or note.part, note.stem) for note in notes] if settings.use_staves else None
+    )
     return Guidance(settings.voices, pins, places)
 
 
-def _can_resume(piece: Piece) -> bool:
+def can_resume(piece: Piece) -> bool:
     earlier = piece.separation
     return earlier is not None and earlier.streams and not Settings(earlier.policy).is_neural
 

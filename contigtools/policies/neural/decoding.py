@@ -1,0 +1,151 @@
+"""Choose each note's voice so that links and ranks score best over the whole piece.
+
+Links that the network is sure of join notes into chains. A beam search then gives each chain a
+voice; its state is the last note of every voice.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from heapq import heappop, heappush
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from contigtools.policies.neural.features import Floats, Ints
+from contigtools.policies.neural.scoring import IMPOSSIBLE, Scores
+
+SURE = 0.95  # from both its notes, a link this likely is not questioned
+RANK_WEIGHT = 0.2  # neighbouring notes' ranks are far from independent evidence
+BEAM_WIDTH = 16
+BEAM_MARGIN = 12.0  # nats behind the best
+LEAP_COST = 0.05  # nats a semitone, for links that the network did not score
+OVERLAP_COST = 15.0  # likewise
+EXCLUDED = -1e6
+PIN_REACH = 24  # notes on each side of a pin whose links are all questioned
+PINNED_BEAM_WIDTH = 96  # a pin may call for a hypothesis that looked hopeless until then
+
+# The score so far, each voice's last note (-1 for none), and the voices given as (voice, earlier).
+Hypothesis = tuple[float, tuple[int, ...], Any]
+
+
+def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | None = None) -> Ints:
+    """Each note's voice, from 0. `hints` add nats to each note's voices, and `pins` fix some."""
+    preferences = RANK_WEIGHT * scores.ranks.astype(float)
+    sureness = np.minimum(scores.as_successor, scores.as_predecessor)
+    rows, best = np.arange(len(sureness)), sureness.argmax(1)
+    following = scores.candidates[rows, best]
+    is_sure = sureness[rows, best] > SURE
+    if hints is not None:
+        preferences += hints
+        is_sure &= hints.argmax(1) == hints[following].argmax(1)
+    for note, voice in (pins or {}).items():
+        preferences[note] = EXCLUDED
+        preferences[note, voice] = 0
+        is_sure[max(0, note - PIN_REACH) : note + PIN_REACH] = False
+    if pins:
+        is_sure &= ~np.isin(following, list(pins))
+
+    chains = _chains(scores, np.where(is_sure, following, 0))
+    members = np.fromiter((note for chain in chains for note in chain), int)
+    lengths = [len(chain) for chain in chains]
+    totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
+    beam = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
+    voices = np.empty(len(members), int)
+    voices[members] = np.repeat(_search(scores, chains, totals.tolist(), *beam), lengths)
+    return voices
+
+
+def _chains(scores: Scores, sure_successors: Ints) -> list[list[int]]:
+    """Runs of sure links, in order of their first notes, cut so that each finds a free voice."""
+    count, voices = scores.ranks.shape
+    successors: list[int] = sure_successors.tolist()  # 0 for none
+    is_first = np.ones(count, bool)
+    is_first[sure_successors[sure_successors > 0]] = False
+
+    chains: list[list[int]] = []
+    running: list[list[int]] = []
+    waiting: list[int] = np.flatnonzero(is_first).tolist()
+    onsets, ends = scores.notes.onsets.tolist(), scores.notes.ends.tolist()
+    busy_until = ends if scores.is_strict else [0.0] * count
+    while waiting:
+        first = note = heappop(waiting)
+        running = [c for c in running if c[-1] > first or busy_until[c[-1]] > onsets[first]]
+        if len(running) >= voices:  # no voice is free: question the links that pass this note
+            for chain in running:
+                if (at := bisect_left(chain, first)) < len(chain):
+                    heappush(waiting, chain[at])
+                    del chain[at:]
+        chain = [first]
+        while note := successors[note]:
+            chain.append(note)
+        chains.append(chain)
+        running.append(chain)
+    return chains
+
+
+def _search(
+    scores: Scores,
+    chains: list[list[int]],
+    preferences: list[list[float]],
+    width: int,
+    margin: float,
+) -> list[int]:
+    voices = scores.ranks.shape[1]
+    lasts = [chain[-1] for chain in chains]
+    gains = {
+        last: dict(zip(candidates[::-1], values[::-1], strict=True))
+        for last, candidates, values in zip(
+            lasts, scores.candidates[lasts].tolist(), scores.gains[lasts].tolist(), strict=True
+        )
+    }
+    notes = scores.notes
+    onsets, ends, pitches = notes.onsets.tolist(), notes.ends.tolist(), notes.pitches.tolist()
+    overlap_cost = -EXCLUDED / 1000 if scores.is_strict else OVERLAP_COST
+
+    def gain(last: int, first: int) -> float:
+        if last < 0:
+            return 0.0
+        if last > first:  # the voice's chain is still running
+            return EXCLUDED / 100
+        scored: float = gains[last].get(first, IMPOSSIBLE)
+        if scored > IMPOSSIBLE:
+            return scored
+        leap: float = LEAP_COST * abs(pitches[last] - pitches[first])
+        if ends[last] > onsets[first]:
+            return -leap - overlap_cost
+        return -leap + (IMPOSSIBLE if first in gains[last] else 0)
+
+    width = max(2, min(width, 8 * width // voices))
+    beam: list[Hypothesis] = [(0.0, (-1,) * voices, None)]
+    for chain, preference in zip(chains, preferences, strict=True):
+        first, last = chain[0], (chain[-1],)
+        link_gains: dict[int, float] = {}
+        options = []
+        best = -np.inf
+        for total, state, given in beam:
+            for voice, previous in enumerate(state):
+                link = link_gains.get(previous)
+                if link is None:
+                    link = link_gains[previous] = gain(previous, first)
+                value = total + link + preference[voice]
+                if value > best - margin:
+                    options.append((value, voice, state, given))
+                    if value > best:
+                        best = value
+        options.sort(key=itemgetter(0), reverse=True)
+        survivors: dict[tuple[int, ...], Hypothesis] = {}
+        for value, voice, state, given in options:
+            if value < best - margin or len(survivors) == width:
+                break
+            state = state[:voice] + last + state[voice + 1 :]
+            if state not in survivors:
+                survivors[state] = (value, state, (voice, given))
+        beam = list(survivors.values())
+
+    chosen, given = [], beam[0][2]
+    while given:
+        voice, given = given
+        chosen.append(voice)
+    return chosen[::-1]

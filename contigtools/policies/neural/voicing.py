@@ -1,0 +1,97 @@
+"""Whole voices for a texture, heeding what the user asked for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contigtools.policies.neural import confidence
+from contigtools.policies.neural.counting import count_voices
+from contigtools.policies.neural.decoding import decode
+from contigtools.policies.neural.features import Floats, Ints, Notes
+from contigtools.policies.neural.model import Model
+from contigtools.policies.neural.scoring import Scores, score
+from contigtools.texture import Guidance
+
+STAFF_WEIGHT = 1.0
+STAFF_ROUNDS = 3
+
+
+class Voicing(NamedTuple):
+    scores: Scores
+    ranks: Ints  # each note's voice as the network numbers them, from 0
+    voices: Ints  # and as users do, from 1
+    before: Ints  # the note before it in its voice, or -1
+    confidences: Floats  # of the link from that note
+
+
+def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
+    count = guidance.voices or max([count_voices(model.weights, notes), *guidance.pins.values()])
+    scores = score(*model, notes, count)
+    ranks = decode(scores)
+    hints = None
+    if guidance.places:
+        for _ in range(STAFF_ROUNDS):
+            hints = _staff_hints(guidance.places, ranks, count)
+            ranks = decode(scores, hints)
+    if guidance.voices:
+        _fill_empty_voices(ranks, notes.pitches, count)
+    numbers = _numbers_from_the_top(ranks, notes.pitches, count)
+    voices = numbers[ranks]
+    if guidance.pins:
+        rank_of = np.argsort(numbers)
+        pins = {note: int(rank_of[voice - 1]) for note, voice in guidance.pins.items()}
+        ranks = _obey_pins(scores, hints, ranks, pins)
+        voices = numbers[ranks]
+
+    before = confidence.predecessors(ranks)
+    after = np.flatnonzero(before >= 0)
+    described = confidence.describe_links(scores, ranks, before[after], after)
+    confidences = np.zeros(len(ranks))
+    confidences[after] = confidence.probabilities(model.weights["confidence"], described)
+    confidences[[note for note in guidance.pins if before[note] in guidance.pins]] = 1
+    return Voicing(scores, ranks, voices, before, confidences.round(4))
+
+
+def _staff_hints(places: list[tuple[int, int]], ranks: Ints, count: int) -> Floats:
+    """Learn from a first answer which voices use each staff and stem direction."""
+    kinds = np.unique(places, axis=0, return_inverse=True)[1].ravel()
+    uses = np.full((kinds.max() + 1, count), 0.1)
+    np.add.at(uses, (kinds, ranks), 1)
+    hints: Floats = STAFF_WEIGHT * np.log(uses / uses.sum(0))[kinds]
+    return hints
+
+
+def _fill_empty_voices(ranks: Ints, pitches: Ints, count: int) -> None:
+    """More voices were asked for than were needed: an idle one takes over half of the busiest."""
+    for empty in np.setdiff1d(np.arange(count), ranks):
+        busiest = np.flatnonzero(ranks == np.bincount(ranks).argmax())
+        if len(busiest) > 1:
+            leaps = np.abs(np.diff(pitches[busiest]))
+            quarter = len(leaps) // 4
+            widest = quarter + leaps[quarter : len(leaps) - quarter].argmax()
+            ranks[busiest[widest + 1 :]] = empty
+
+
+def _numbers_from_the_top(ranks: Ints, pitches: Ints, count: int) -> Ints:
+    """Each rank's number by falling mean pitch; empty ones come last."""
+    sizes = np.maximum(np.bincount(ranks, minlength=count), 1)
+    means = np.bincount(ranks, pitches + 1, count) / sizes
+    return np.argsort(np.argsort(-means, kind="stable")) + 1
+
+
+def _obey_pins(scores: Scores, hints: Floats | None, ranks: Ints, pins: dict[int, int]) -> Ints:
+    """Decide again around the pins, unless they agree with `ranks` already."""
+    notes = scores.notes
+    stand_ins = np.arange(len(ranks))  # a pin on one note of a unison is met by either
+    for note, rank in pins.items():
+        for twin in range(max(0, note - 2), min(len(ranks), note + 3)):
+            alike = all(a[twin] == a[note] for a in (notes.onsets, notes.ends, notes.pitches))
+            if alike and ranks[stand_ins[twin]] == rank != pins.get(twin):
+                stand_ins[[note, twin]] = stand_ins[[twin, note]]
+                break
+    moved = {int(stand_ins[note]): rank for note, rank in pins.items()}
+    if any(ranks[note] != rank for note, rank in moved.items()):
+        ranks = decode(scores, hints, moved)
+    return ranks[stand_ins]

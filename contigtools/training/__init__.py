@@ -1,0 +1,1 @@
+"""Train the model: `make model`. Only this folder needs PyTorch."""

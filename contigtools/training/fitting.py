@@ -1,0 +1,137 @@
+"""Fit the network's weights with PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from contigtools.policies.neural import network
+from contigtools.policies.neural.features import CANDIDATES, MAX_RANKS, Floats, Inputs
+from contigtools.policies.neural.network import Array, Outputs
+from contigtools.training.batches import UNKNOWN, Sampler, Targets
+
+RANK_LOSS = 0.7
+DROPOUT = 0.0
+WARM_UP_STEPS = 100
+# Half precision doubles the speed where the processor has it. Tables stay in full precision,
+# since their gradients are sums of thousands of terms.
+PRECISION = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
+
+
+class TorchOperations(network.Operations):
+    def join(self, arrays: list[Array], axis: int) -> Array:
+        return torch.cat(arrays, axis)
+
+    def rows(self, table: Array, indices: Array) -> Array:
+        return table.index_select(0, indices.reshape(-1)).to(PRECISION).view(*indices.shape, -1)
+
+    def sum_of_rows(self, table: Array, indices: Array) -> Array:
+        return functional.embedding_bag(indices, table, mode="sum")
+
+    def relu(self, values: Array) -> Array:
+        return functional.relu(values)
+
+    def normalise(self, values: Array) -> Array:
+        return functional.rms_norm(values, values.shape[1:], eps=1e-6)
+
+    def columns(self, table: Array, indices: Array) -> Array:
+        gathered = table.contiguous().gather(1, indices.reshape(1, -1).expand(len(table), -1))
+        return gathered.to(PRECISION).view(-1, *indices.shape)
+
+    def add(self, total: Array, more: Array) -> Array:
+        return total + more
+
+    def widen(self, blocks: Array) -> Array:
+        blocks = blocks.contiguous()
+        return torch.cat([blocks.roll(1, 1), blocks, blocks.roll(-1, 1)], 2)
+
+    def drop_out(self, values: Array) -> Array:
+        return functional.dropout(values, DROPOUT) if DROPOUT else values
+
+    def attend(self, queries: Array, keys: Array, values: Array, bias: Array) -> Array:
+        return (queries @ keys.swapaxes(2, 3) + bias).softmax(-1) @ values
+
+
+def initial_weights(shapes: dict[str, tuple[int, ...]], seed: int) -> dict[str, Floats]:
+    random = np.random.default_rng(seed)
+    weights = {}
+    for name, shape in shapes.items():
+        scale = shape[0] ** -0.5 if len(shape) < 3 else 0.7
+        if name.endswith(("attended", "contract", "query", "heads")):
+            scale /= 4
+        weights[name] = random.normal(0, scale, shape).astype(np.float32)
+    nearness = np.linspace(-2, 2, weights["intervals"].shape[1])[:, None]
+    waves = np.sin(
+        nearness * random.normal(0, 2, network.PAIR_WIDTH) + np.arange(network.PAIR_WIDTH)
+    )
+    weights["intervals"] = (0.2 * weights["intervals"] + waves).astype(np.float32)
+    return weights
+
+
+class Trainer:
+    """Muon for the layers' matrices and AdamW for the rest. It changes `weights` in place."""
+
+    def __init__(self, weights: dict[str, Floats], learning_rate: float) -> None:
+        used = network.shapes(len(weights["heads"]), network.count_layers(weights))
+        self.tensors = {name: torch.from_numpy(weights[name]).requires_grad_() for name in used}
+        is_matrix = {
+            name: len(shape) == 2 and min(shape) >= network.LINK_WIDTH and name != "places"
+            for name, shape in used.items()
+        }
+        matrices = [self.tensors[name] for name in used if is_matrix[name]]
+        others = [self.tensors[name] for name in used if not is_matrix[name]]
+        self.learning_rate = learning_rate
+        self.optimisers: list[Any] = [
+            torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
+        ]
+
+    def run(self, sampler: Sampler, first: int, steps: int) -> Iterator[tuple[int, float]]:
+        """Take the steps from `first` on, yielding each one's number and loss."""
+        ops = TorchOperations()
+        for step in range(first, steps):
+            share = min(1, (step + 1) / WARM_UP_STEPS, 1.4 * (1 - step / steps))
+            arrays, answers = sampler.batch()
+            inputs = Inputs(torch.from_numpy(arrays.notes), *map(_indices, arrays[1:]))
+            tables = network.tables(ops, self.tensors)
+            with torch.autocast("cpu", torch.bfloat16, enabled=PRECISION == torch.bfloat16):
+                outputs = network.forward(ops, self.tensors, tables, inputs)
+            outputs = Outputs(*(logits.float() for logits in outputs))
+            loss = _loss(outputs, inputs, Targets(*map(_indices, answers)))
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.tensors.values(), 1.0)
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = share * self.learning_rate
+                optimiser.step()
+                optimiser.zero_grad()
+            yield step + 1, loss.item()
+
+
+def _indices(array: Any) -> Array:
+    return torch.from_numpy(array.astype(np.int64))
+
+
+def _loss(outputs: Outputs, inputs: Inputs, targets: Targets) -> Array:
+    """Cross-entropy of each note's successor, predecessor, rank and shared notehead."""
+    onward = torch.cat([outputs.links, outputs.no_successor[:, None]], 1)
+    successor = functional.cross_entropy(onward, targets.successors)
+
+    odds = outputs.links.clamp(-60, 60).exp().reshape(-1)
+    incoming = outputs.no_predecessor.exp().index_add(0, inputs.candidates.reshape(-1), odds)
+    rows = torch.nonzero((targets.successors >= 0) & (targets.successors < CANDIDATES))[:, 0]
+    link = rows, targets.successors[rows]
+    true_logits = outputs.no_predecessor.index_put((inputs.candidates[link],), outputs.links[link])
+    predecessor = (incoming.log() - true_logits)[targets.predecessor_known > 0].mean()
+
+    beyond = torch.arange(MAX_RANKS) >= targets.rank_counts[:, None]
+    rank = functional.cross_entropy(outputs.ranks.masked_fill(beyond, -1e4), targets.ranks)
+
+    known = targets.shared != UNKNOWN
+    shared = functional.binary_cross_entropy_with_logits(
+        outputs.shared[known], targets.shared[known].float(), reduction="sum"
+    )
+    return successor + predecessor + RANK_LOSS * rank + 3 * shared / len(known)

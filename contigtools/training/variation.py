@@ -1,0 +1,125 @@
+"""Vary an example, so that a small corpus teaches more than its own pieces.
+
+Variations that no composer would have written are flagged to the network in `Notes.distortions`:
+upside down, backwards, and parts moved against each other. It can then learn what they share with
+real music without taking them for it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from contigtools.policies.neural.features import Notes, Slices
+from contigtools.training.examples import Example
+from contigtools.timing import steady_playing
+
+
+def vary(example: Example, random: Generator, boldness: float) -> Example:
+    """`boldness` scales the chance of distortions: scarce repertoire needs more of them."""
+
+    def chance(probability: float) -> bool:
+        return random.random() < probability
+
+    is_written = example.notes.played is None
+    if example.voices > 2 and chance(0.25):
+        example = example.select(example.parts != random.integers(example.voices))
+    inverted, reversed_, moved = (chance(boldness * share) for share in (0.3, 0.25, 0.4))
+    if inverted:
+        example = example.changed(pitches=125 - example.notes.pitches)
+    if reversed_ := reversed_ and is_written:
+        notes, last = example.notes, example.notes.ends.max()
+        example = example.changed(onsets=last - notes.ends, ends=last - notes.onsets, beats=None)
+    if moved:
+        example = move_parts(example, random)
+    if thickened := is_written and chance(0.04):
+        example = thicken(example, random)
+    if chance(0.7):
+        example = example.changed(pitches=example.notes.pitches + np.int16(random.integers(-5, 6)))
+    example = example.changed(
+        pitches=np.clip(example.notes.pitches, 0, 127),
+        distortions=(inverted, reversed_, moved or thickened),
+    ).ranked()
+    if example.voices > 2 and chance(0.04):  # as when fewer voices are asked for
+        example.parts = example.parts - (example.parts > random.integers(example.voices - 1))
+    if is_written and chance(0.14):
+        return play(merge_unisons(example, random), random)
+    if is_written and chance(0.2):
+        example = merge_unisons(example, random)
+    if is_written and chance(0.3):
+        scale = 2.0 ** random.choice([-2, -1, 1, 2], p=[0.1, 0.4, 0.4, 0.1])
+        notes = example.notes
+        beats = None if notes.beats is None else notes.beats * scale
+        example = example.changed(onsets=notes.onsets * scale, ends=notes.ends * scale, beats=beats)
+    return example.changed(beats=None) if chance(0.2) else example
+
+
+def move_parts(example: Example, random: Generator) -> Example:
+    """Transpose each part a little, and silence some for a while, so that they meet in new ways."""
+    shifts = random.integers(-3, 4, example.voices, dtype=np.int16)
+    example = example.changed(pitches=example.notes.pitches + shifts[example.parts])
+    kept = np.ones(len(example), bool)
+    for start in random.integers(len(example), size=random.integers(1 + len(example) // 80)):
+        stretch = slice(start, start + random.integers(8, 90))
+        kept[stretch] &= example.parts[stretch] != example.parts[start]
+    return example.select(kept) if kept.sum() > 1 else example
+
+
+def thicken(example: Example, random: Generator) -> Example:
+    """Add parts that follow the existing ones in canon, for textures thicker than the corpus has."""
+    notes, voices = example.notes, example.voices
+    sources = random.integers(voices, size=random.integers(1, 7))
+    rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
+    copy = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    step = 2.0 ** np.round(np.log2(4 * np.median(notes.ends - notes.onsets)))
+    delays = np.append(0, random.integers(1, 9, len(sources)) * step)[copy]
+    shifts = np.append(0, random.choice([-12, -7, -5, 0, 5, 7], len(sources)))[copy]
+    thick = example.select(np.concatenate(rows))
+    thick.parts = np.where(copy, voices + copy, thick.parts)
+    return thick.changed(
+        onsets=np.round(thick.notes.onsets + delays, 6),
+        ends=np.round(thick.notes.ends + delays, 6),
+        pitches=(thick.notes.pitches + shifts).astype(np.int16),
+    )
+
+
+def merge_unisons(example: Example, random: Generator) -> Example:
+    """Keep one of two equal notes, as a keyboard or a closed score does."""
+    notes = example.notes
+    same = (np.diff(notes.onsets) == 0) & (np.diff(notes.ends) == 0) & (np.diff(notes.pitches) == 0)
+    has_next, has_previous = np.append(same, False), np.append(False, same)
+    merged = replace(example, shared=has_next | has_previous)
+    return merged.select(~has_previous if random.random() < 0.7 else ~has_next)
+
+
+def play(example: Example, random: Generator) -> Example:
+    """Simulate a pianist: drifting tempo, spread chords, legato and staccato, and slips."""
+    notes, count = example.notes, len(example)
+    times = np.unique(np.concatenate([notes.onsets, notes.ends]))
+    pulse = np.median(np.diff(Slices.of(notes.onsets, notes.ends).times, append=times[-1]))
+    seconds_a_pulse = np.exp(random.uniform(np.log(0.1), np.log(0.45)))
+    drift = 0.12 * np.sin(times / pulse / random.uniform(5, 40)) + random.normal(
+        0, 0.06, len(times)
+    )
+    steps = np.diff(times, prepend=times[0]) / pulse * seconds_a_pulse * np.exp(drift)
+    onsets, ends = (np.interp(time, times, np.cumsum(steps)) for time in (notes.onsets, notes.ends))
+
+    # A player touches alike the notes of one value, more or less.
+    values = np.unique(np.round(notes.ends - notes.onsets, 4), return_inverse=True)[1]
+    detached_shares = random.beta(0.4, 0.9, values.max() + 1)
+    lengths = ends - onsets
+    detached = random.random(count) < detached_shares[values] * np.where(lengths > 0.7, 0.3, 1)
+    legato = lengths + random.normal(random.uniform(-0.03, 0.04), 0.03, count)
+    legato *= np.where(random.random(count) < 0.03, random.uniform(1, 2, count), 1)
+    staccato = lengths * np.clip(random.normal(random.uniform(0.3, 0.7), 0.15, count), 0.1, 1)
+    onsets = onsets + random.normal(0, random.uniform(0.005, 0.016), count)
+    ends = onsets + np.maximum(0.03, np.where(detached, staccato, legato))
+    slips = (random.random(count) < 0.005) * random.integers(-2, 3, count)
+    pitches = np.clip(notes.pitches + slips, 0, 127).astype(np.int16)
+
+    played = np.stack([onsets, ends], 1)
+    steadied = np.array(steady_playing(played.tolist(), pitches.tolist()))
+    performed = Notes(steadied[:, 0], steadied[:, 1], pitches, None, played, notes.distortions)
+    return Example(performed, example.parts).select(random.random(count) > 0.01).ranked()
