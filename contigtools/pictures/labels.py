@@ -1,0 +1,72 @@
+"""The words and colours that all three views share."""
+
+from collections import Counter
+from string import ascii_lowercase
+
+from contigtools.pictures.roll import Roll, Span, Stroke
+from contigtools.pitch import step_alter_octave
+
+MOST_IN_A_LEGEND = 16
+
+
+def caption(roll: Roll) -> str:
+    """As in "3 voices · 120 notes · bars 1-8 · policy ga1 · 2 wrong links"."""
+    lines = len({stroke.line for stroke in roll.strokes})
+    separation = roll.piece.separation
+    first, last = roll.bars[0].label, roll.bars[-1].label
+    unsure, wrong = link_counts(roll)
+    facts = [
+        _counted(len(roll.contigs), "contig")
+        if roll.kind == "fragment"
+        else _counted(lines, roll.kind),
+        _counted(len({stroke.position for stroke in roll.strokes}), "note"),
+        f"bars {first}\N{EN DASH}{last}" if len(roll.bars) > 1 else f"bar {first}",
+        separation and separation.policy and f"policy {separation.policy}",
+        unsure and _counted(unsure, "unsure link"),
+        roll.judged and _counted(wrong, "wrong link"),
+    ]
+    return " · ".join(str(fact) for fact in facts if fact)
+
+
+def link_counts(roll: Roll) -> tuple[int, int]:
+    """How many links into the roll's notes are unsure, and how many are wrong."""
+    marks = Counter[str]()
+    for link in roll.links:
+        if roll.start <= link.after.start < roll.end:
+            marks.update(unsure=link.unsure, wrong=link.wrong)
+    return marks["unsure"], marks["wrong"]
+
+
+def legend(roll: Roll) -> dict[int, str]:
+    """A short name for each voice or fragment. Streams, and very many voices, get no legend."""
+    lines = sorted({stroke.line for stroke in roll.strokes})
+    if roll.kind == "stream" or len(lines) > MOST_IN_A_LEGEND:
+        return {}
+    return {line: line_name(roll, line) for line in lines}
+
+
+def line_name(roll: Roll, line: int) -> str:
+    """Fragments have letters, as in the paper; voices and streams have numbers."""
+    is_lettered = roll.kind == "fragment" and line <= len(ascii_lowercase)
+    return ascii_lowercase[line - 1] if is_lettered else str(line)
+
+
+def connections(contigs: list[Span]) -> list[Span]:
+    """The contigs that were joined to the one before, labelled with that step, as in "c28"."""
+    return [contig._replace(label=f"c{contig.step}") for contig in contigs if contig.step]
+
+
+def pitch_name(roll: Roll, stroke: Stroke) -> str:
+    """As in "F♯4", where C4 is middle C."""
+    step, alter, octave = step_alter_octave(roll.score.notes[stroke.position].spelling)
+    return f"{step}{'♯' * alter}{'♭' * -alter}{octave}"
+
+
+def minutes(seconds: float) -> str:
+    """As in "1:07.5"."""
+    whole, tenths = divmod(round(max(seconds, 0) * 10), 600)
+    return f"{whole}:{tenths / 10:04.1f}"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
