@@ -14,6 +14,12 @@ def fifths_of(signature: str) -> int:
     return max(-7, min(signature.count("#") - signature.count("-"), 7))
 
 
+def alterations(signature: str) -> dict[str, int]:
+    """ "f#c#" is {"F": 1, "C": 1}."""
+    fifths = fifths_of(signature)
+    return {letter.upper(): 1 if fifths > 0 else -1 for letter in signature_of(fifths)[::2]}
+
+
 def step_and_alter(place: int) -> tuple[str, int]:
     """6 is ("F", 1)."""
     alter, index = divmod(place + 1, 7)

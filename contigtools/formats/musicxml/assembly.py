@@ -12,6 +12,7 @@ from operator import attrgetter
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.part import Measure, PartReader, Written
 from contigtools.formats.musicxml.signs import joined_style
+from contigtools.formats.musicxml.values import in_ticks
 from contigtools.limits import MAX_QUARTERS, MAX_TICKS_PER_QUARTER
 from contigtools.piece import Barline, Direction, Head, Note, Piece, Sign, SpanEnd
 
@@ -29,7 +30,7 @@ def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
                 head = note.heads[0]
                 note.heads = (head._replace(spans=(*head.spans, SpanEnd("slur", slurs, opens))),)
         piece.left_out["slurs with one end"] += part.slur_starts - len(part.slurs)
-        piece.notes += _merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
+        piece.notes += merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
         piece.directions += _place_directions(part, starts, staves_above)
         if name:
             piece.part_names |= {staves_above + 1 + staff: name for staff in range(part.staves)}
@@ -43,22 +44,25 @@ def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
 def _read_bars(piece: Piece, parts: list[PartReader]) -> list[int]:
     """Add barlines and signs; return where each bar starts, and the end."""
     starts, closing = [0], ""
-    meter = Fraction(1)
     signs: dict[tuple[int, str], Sign] = {}
     for row in zip_longest(*(part.measures for part in parts)):
         measures: list[Measure] = [measure for measure in row if measure]
         start = starts[-1]
         for measure in reversed(measures):  # the top part has the last word
             for time, kind, text in measure.signs:
-                signs[start + time, kind] = Sign(start + time, kind, text)
-                meter = Fraction(text) if kind == "meter" else meter
-        full = int(4 * meter * piece.ticks_per_quarter)
-        length = max(measure.length for measure in measures) or full
+                time = max(start + time, 0)
+                signs[time, kind] = Sign(time, kind, text)
+        fulls = [int(measure.meter * piece.ticks_per_quarter) for measure in measures]
+        longest = max(measure.length for measure in measures)
+        length = longest or fulls[0] or 4 * piece.ticks_per_quarter
+        for measure, full in zip(measures, fulls, strict=True):
+            if 0 < measure.length == full < length and length in fulls:
+                _stretch(measure, length)
         style = joined_style(closing, max(measure.opening for measure in measures))
         number = measures[0].number if _BAR_NUMBER.fullmatch(measures[0].number) else ""
         if start:
             piece.barlines.append(Barline(start, number, style))
-        elif length >= full:  # no pickup
+        elif length >= fulls[0]:  # no pickup
             piece.barlines.append(Barline(0, number, style or "-"))
         closing = next((measure.closing for measure in measures if measure.closing), "")
         if any(measure.ends_ending for measure in measures):
@@ -75,6 +79,19 @@ def _read_bars(piece: Piece, parts: list[PartReader]) -> list[int]:
             piece.signs.append(sign)
         holding[sign.kind] = sign.text
     return starts
+
+
+def _stretch(measure: Measure, length: int) -> None:
+    """Fit a full bar of one meter to the longer bar that another part has in its own meter."""
+
+    def stretched(time: int) -> int:
+        return in_ticks(Fraction(time, measure.length), length)
+
+    for note, *_ in measure.heads:
+        note.onset, note.duration = stretched(note.onset), stretched(note.duration)
+        if note.duration:
+            note.heads = (note.heads[0]._replace(duration=note.duration, rhythm=""),)
+    measure.directions = [item._replace(time=stretched(item.time)) for item in measure.directions]
 
 
 def _place_heads(part: PartReader, starts: list[int], staves_above: int) -> list[Written]:
@@ -98,7 +115,7 @@ def _place_heads(part: PartReader, starts: list[int], staves_above: int) -> list
     return sorted(placed, key=lambda head: head.note.onset)
 
 
-def _merge_ties(heads: list[Written], left_out: Counter[str]) -> list[Note]:
+def merge_ties(heads: list[Written], left_out: Counter[str]) -> list[Note]:
     """Join each tied head to the note of its pitch that ends there, in its own voice if any."""
     notes: list[Note] = []
     waiting: dict[tuple[int, int], list[tuple[Note, str]]] = {}

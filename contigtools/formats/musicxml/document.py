@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
 from contigtools.errors import InputError
+from contigtools.formats.musicxml.vocabulary import CONTAINER
 from contigtools.limits import MAX_BYTES
 
-CONTAINER = "META-INF/container.xml"
 _CHUNK = 2**16
 
 

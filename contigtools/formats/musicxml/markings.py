@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from contigtools.formats.keys import alterations
 from contigtools.formats.musicxml.vocabulary import MARK_GROUPS
+from contigtools.piece import Note
+from contigtools.pitch import SEMITONES, step_alter_octave
 
 _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in group.items()} | {
     "detached-legato": ("'", "~"),
@@ -52,6 +55,29 @@ def marks_of(notations: Element, left_out: Counter[str]) -> Iterator[str]:
                 yield from _MARKS[element.tag]
             elif element.tag not in _READ_ELSEWHERE:
                 count_lost(element, left_out)
+
+
+def size_ornaments(marks: str, note: Note, signature: str) -> str:
+    """Kern writes a trill or mordent in lower case if its other note is a semitone away."""
+    if set(marks).isdisjoint("TMW"):
+        return marks
+    step = "CDEFGAB".index(step_alter_octave(note.spelling)[0])
+    for mark, direction in (("T", 1), ("M", 1), ("W", -1)):
+        letter = "CDEFGAB"[(step + direction) % 7]
+        other = SEMITONES[letter] + alterations(signature).get(letter, 0)
+        if direction * (other - note.pitch) % 12 < 2:
+            marks = marks.replace(mark, mark.lower())
+    return marks
+
+
+def is_heading(items: list[Element]) -> bool:
+    """Whether a direction's words are set as a tempo is: bold and upright."""
+    return any(
+        item.tag == "words"
+        and item.get("font-weight") == "bold"
+        and item.get("font-style") != "italic"
+        for item in items
+    )
 
 
 def dynamics_of(dynamics: Element) -> str:

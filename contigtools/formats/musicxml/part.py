@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from fractions import Fraction
 from math import gcd
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml import markings, signs, values
-from contigtools.formats.musicxml.vocabulary import HAIRPIN_ENDS, HAIRPINS
+from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
 from contigtools.limits import MAX_SPINES
 from contigtools.piece import Direction, Head, Note, Sign
+from contigtools.signs import HAIRPIN_STOPS
 
+_ALTERS = {name: str(alter) for alter, name in ACCIDENTALS.items()}
 _STEMS = {"up": 1, "down": -1}
 DirectionKind = Literal["dynamic", "hairpin", "words", "rest_fermata"]
 
@@ -32,6 +35,7 @@ class Measure:
     """Staves count from 1 within the part."""
 
     number: str
+    meter: Fraction  # quarters in a full bar of this part; 0 without a meter
     length: int = 0
     heads: list[Written] = field(default_factory=list)
     voices: set[tuple[str, int]] = field(default_factory=set)  # with a staff that each is on
@@ -54,13 +58,16 @@ class PartReader:
         self._unit = unit
         self._left_out = left_out
         self._divisions = "1"
+        self._signature = ""
         self._transpositions = {0: (0, 0)}  # by staff; 0 for all
-        self._drum_staves: set[int] = set()
+        self._is_drum_staff: dict[int, bool] = {}
         self._open_slurs: dict[str, Note] = {}
         self._open_hairpins: dict[str, str] = {}
 
     def read(self, element: Element, number: str) -> None:
-        measure = self._measure = Measure(number)
+        measure = self._measure = Measure(
+            number, self.measures[-1].meter if self.measures else Fraction()
+        )
         self.measures.append(measure)
         self._time = self._onset = 0
         self._rounding = 0  # what the file's durations have added to the true time
@@ -110,12 +117,12 @@ class PartReader:
             self._left_out.update(["cue notes"] * (find("rest") is None))
         elif find("rest") is not None:
             self._rest(element, voice, staff)
-        elif pitch is None or staff in self._drum_staves:
+        elif pitch is None or self._is_drum_staff.get(staff):
             self._left_out["unpitched notes"] += 1
         else:
             number, spelling = values.sounding_pitch(
                 pitch.findtext("step"),
-                pitch.findtext("alter", "0"),
+                pitch.findtext("alter") or _ALTERS.get(text("accidental", ""), "0"),
                 pitch.findtext("octave"),
                 self._transpositions.get(staff) or self._transpositions[0],
             )
@@ -156,6 +163,8 @@ class PartReader:
                 self._slur(slur, note)
             for dynamics in notations.findall("dynamics"):
                 self._direct(note.onset, "dynamic", markings.dynamics_of(dynamics), note.staff)
+        if marks:
+            marks = markings.size_ornaments(marks, note, self._signature)
         lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
         note.heads = (Head(note.duration, rhythm, marks, (), lyrics),)
         self._measure.heads.append(Written(note, voice, "stop" in ties, "start" in ties))
@@ -212,14 +221,17 @@ class PartReader:
             staff = values.whole_number(transpose.get("number", "0"), "transpose")
             self._transpositions[staff] = steps + 7 * octaves, semitones + 12 * octaves
         for clef in element.findall("clef"):
+            # Only a staff's first clef counts: pitched parts stray into a percussion clef.
             staff = self._staff(clef.get("number", "1"))
-            self._drum_staves.discard(staff)
-            if clef.findtext("sign") == "percussion":
-                self._drum_staves.add(staff)
-        if (key := element.find("key")) is not None and not self._drum_staves:
-            self._measure.signs += signs.key_signs(self._time, key, self._transpositions[0])
+            self._is_drum_staff.setdefault(staff, clef.findtext("sign") == "percussion")
+        if (key := element.find("key")) is not None and not self._is_drum_staff.get(1):
+            found = signs.key_signs(self._time, key, self._transpositions[0])
+            self._signature = found[0].text if found else ""
+            self._measure.signs += found
         if (meter := element.find("time")) is not None:
-            self._measure.signs += signs.meter_signs(self._time, meter)
+            found = signs.meter_signs(self._time, meter)
+            self._measure.meter = 4 * Fraction(found[0].text) if found else Fraction()
+            self._measure.signs += found
 
     def _barline(self, element: Element) -> None:
         measure, side = self._measure, element.get("location", "right")
@@ -242,11 +254,12 @@ class PartReader:
         items = [item for group in element.findall("direction-type") for item in group]
         metronome = next((item for item in items if item.tag == "metronome"), None)
         tempo = signs.tempo_of(element.find("sound"), metronome)
+        heard = time if element.find("offset[@sound='yes']") is not None else self._time
         if tempo:
-            self._measure.signs.append(Sign(self._time, "tempo", tempo))
+            self._measure.signs.append(Sign(heard, "tempo", tempo))
         words = markings.plain("".join(item.text or "" for item in items if item.tag == "words"))
-        if words and tempo:
-            self._measure.signs.append(Sign(self._time, "tempo_words", words))
+        if words and (tempo or markings.is_heading(items)):
+            self._measure.signs.append(Sign(heard, "tempo_words", words))
         else:
             self._direct(time, "words", words, staff)
         for item in items:
@@ -262,7 +275,7 @@ class PartReader:
         if kind in HAIRPINS:
             self._open_hairpins[label] = HAIRPINS[kind]
             return HAIRPINS[kind]
-        return HAIRPIN_ENDS.get(self._open_hairpins.pop(label, ""), "") if kind == "stop" else ""
+        return HAIRPIN_STOPS.get(self._open_hairpins.pop(label, ""), "") if kind == "stop" else ""
 
     def _direct(self, time: int, kind: DirectionKind, text: str, staff: int) -> None:
         if text:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from math import lcm
 from xml.etree.ElementTree import Element
@@ -87,4 +88,9 @@ def _references(root: Element) -> list[tuple[str, str]]:
     ]
     if not plain(root.findtext(REFERENCE_PATHS["OTL"])):  # many programs put the title here
         found = [("OTL" if key == "OMD" else key, text) for key, text in found]
+    found += [
+        (key, item.text)
+        for item in root.findall("identification/miscellaneous/miscellaneous-field")
+        if re.fullmatch(r"[A-Z]{3}[\w@-]*", key := item.get("name", ""))
+    ]
     return [(key, plain(text)) for key, text in found if plain(text)]

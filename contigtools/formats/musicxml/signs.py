@@ -26,6 +26,8 @@ def meter_signs(time: int, element: Element) -> list[Sign]:
         raise InputError("<time> needs positive <beats> and <beat-type>")
     common = lcm(*units)
     total = sum(count * common // unit for count, unit in zip(counts, units, strict=True))
+    if max(total, common) > 9999:
+        raise InputError("<beats> and <beat-type> must be under 10,000")
     signs = [Sign(time, "meter", f"{total}/{common}")]
     if symbol := METER_SYMBOLS.get(element.get("symbol", "")):
         signs.append(Sign(time, "mensuration", symbol))

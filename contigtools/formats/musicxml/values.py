@@ -59,7 +59,7 @@ def sounding_pitch(
 @lru_cache(maxsize=4096)
 def ticks(text: str | None, tag: str, divisions: str, unit: int) -> int:
     """A count of divisions in ticks, `unit` to the quarter."""
-    return _in_ticks(number(text, tag) / number(divisions, "divisions"), unit)
+    return in_ticks(number(text, tag) / number(divisions, "divisions"), unit)
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +79,7 @@ def note_length(
     quarters, rhythm = written_value(written)
     error = abs(quarters - Fraction(stated, unit))
     if error * number(divisions, "divisions") <= 1 and error * 8 < quarters:
-        return _in_ticks(quarters, unit), stated, rhythm
+        return in_ticks(quarters, unit), stated, rhythm
     return stated, stated, ""
 
 
@@ -101,7 +101,7 @@ def written_value(written: tuple[str | None, int, str | None, str | None]) -> tu
     return 4 * wholes * (2 - Fraction(1, 2**dots)), rhythm + "." * dots
 
 
-def _in_ticks(quarters: Fraction, unit: int) -> int:
+def in_ticks(quarters: Fraction, unit: int) -> int:
     length = quarters * unit
     if length.denominator > 1:
         raise TooCoarse(length.denominator)

@@ -1,5 +1,7 @@
 """MusicXML's names beside kern's, for the reader and the writer."""
 
+CONTAINER = "META-INF/container.xml"  # in an archive, it names the score
+
 # A note's type, and its length in 1024th notes.
 TYPE_LENGTHS = {
     "maxima": 8192,
@@ -40,6 +42,16 @@ MARK_GROUPS = {
     "": {"fermata": ";", "arpeggiate": ":"},
 }
 
+ACCIDENTALS = {
+    -3: "triple-flat",
+    -2: "flat-flat",
+    -1: "flat",
+    0: "natural",
+    1: "sharp",
+    2: "double-sharp",
+    3: "triple-sharp",
+}
+
 BAR_STYLES = {
     "light-light": "||",
     "light-heavy": "|!",
@@ -51,7 +63,6 @@ BAR_STYLES = {
 
 METER_SYMBOLS = {"common": "c", "cut": "c|"}
 HAIRPINS = {"crescendo": "<", "diminuendo": ">"}
-HAIRPIN_ENDS = {"<": "[", ">": "]"}
 
 # Where each reference record stands under the root.
 REFERENCE_PATHS = {

@@ -1,0 +1,202 @@
+"""Writes the <measure> elements of each staff."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from math import gcd
+from operator import itemgetter
+
+from contigtools.formats.keys import alterations, fifths_of, key_of
+from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
+from contigtools.formats.musicxml import tags
+from contigtools.formats.musicxml.note_writer import NoteWriter
+from contigtools.formats.musicxml.vocabulary import HAIRPINS, METER_SYMBOLS
+from contigtools.meter import Bars, bar_quarters
+from contigtools.piece import Direction, Piece, SignKind
+
+Placed = tuple[int, str]  # a time, and the XML that stands there
+
+_CLEFS = {
+    "G2": "<sign>G</sign><line>2</line>",
+    "Gv2": "<sign>G</sign><line>2</line><clef-octave-change>-1</clef-octave-change>",
+    "F4": "<sign>F</sign><line>4</line>",
+}
+_SYMBOLS = {sign: f' symbol="{name}"' for name, sign in METER_SYMBOLS.items()}
+_WEDGES = {sign: name for name, sign in HAIRPINS.items()}
+
+
+class StaffWriter:
+    """Holds what all the staves of a layout share."""
+
+    def __init__(self, piece: Piece, layout: Layout, ids: bool) -> None:
+        self._piece, self._layout = piece, layout
+        self._starts = [measure.start for measure in layout.measures]
+        self._signs: dict[int, dict[SignKind, str]] = defaultdict(dict)
+        for time, kind, text in piece.signs:
+            self._signs[time][kind] = text
+        times = {*self._signs, *(item.time for item in piece.directions)}
+        times.update(time for spine in piece.annotations for time, _ in spine.tokens)
+        for staff in layout.staves:
+            times.update(c.duration for layers in staff.measures for layer in layers for c in layer)
+        self._division = gcd(piece.ticks_per_quarter, *times)
+        self._notes = NoteWriter(piece, self._division, ids)
+        self._frames = self._frame_measures()
+        if sections := sum(sign.kind == "section" for sign in piece.signs):
+            piece.left_out["section labels"] += sections
+
+    def lines(self, staff: Staff) -> list[str]:
+        directions: dict[int, list[Placed]] = defaultdict(list)
+        for placed in sorted(self._directions(staff), key=itemgetter(0)):
+            directions[self._measure_at(placed[0])].append(placed)
+        lines = []
+        for index, (measure, layers) in enumerate(
+            zip(self._layout.measures, staff.measures, strict=True)
+        ):
+            opening, attributes, signature, closing = self._frames[index]
+            if not index or staff.clefs[index] != staff.clefs[index - 1]:
+                attributes += f"<clef>{_CLEFS[staff.clefs[index]]}</clef>"
+            lines.append(opening + (attributes and f"<attributes>{attributes}</attributes>"))
+            self._notes.begin_measure(layers, signature)
+            for voice, layer in enumerate(layers, 1):
+                if voice > 1:
+                    length = (measure.end - measure.start) // self._division
+                    lines.append(f"<backup><duration>{length}</duration></backup>")
+                lines += self._layer(layer, voice, measure, directions.pop(index, [])[::-1])
+            lines.append(closing)
+        return lines
+
+    def _layer(
+        self, layer: Layer, voice: int, measure: Measure, waiting: list[Placed]
+    ) -> list[str]:
+        """Each direction stands before the chord that sounds at its time."""
+        lines = []
+        for chord in layer:
+            while waiting and waiting[-1][0] < chord.time + chord.duration:
+                time, xml = waiting.pop()
+                offset = (time - chord.time) // self._division
+                lines.append(
+                    xml.replace("\0", f'<offset sound="yes">{offset}</offset>' * (offset > 0))
+                )
+            if chord.heads:
+                lines += self._notes.notes(chord, voice)
+            else:
+                lines.append(
+                    self._notes.rest(chord, voice, len(layer) == 1 and self._is_full(measure))
+                )
+        return lines + [xml.replace("\0", "") for _, xml in reversed(waiting)]
+
+    def _is_full(self, measure: Measure) -> bool:
+        if not measure.meter:
+            return False
+        quarters, parts = bar_quarters(measure.meter)
+        return (measure.end - measure.start) * parts == quarters * self._piece.ticks_per_quarter
+
+    def _measure_at(self, time: int) -> int:
+        return max(bisect_right(self._starts, time) - 1, 0)
+
+    def _frame_measures(self) -> list[tuple[str, str, dict[str, int], str]]:
+        """For each measure: its opening, its attributes, the key's accidentals and its closing.
+
+        A sign that changes within a measure shows from the next.
+        """
+        bars, measures = Bars(self._piece), self._layout.measures
+        coming = list(reversed(self._signs.items()))
+        holding: dict[SignKind, str] = {}
+        frames = []
+        barlines = [*(measure.barline for measure in measures), self._layout.closing]
+        styles = [barline.style if barline else "" for barline in barlines]
+        for index, measure in enumerate(measures):
+            changes: dict[SignKind, str] = {}
+            while coming and coming[-1][0] <= measure.start:
+                changes |= coming.pop()[1]
+            holding |= changes
+            attributes = _key(holding) * ("key_signature" in changes) + _time(changes)
+            if not index:
+                divisions = self._piece.ticks_per_quarter // self._division
+                attributes = f"<divisions>{divisions}</divisions>{attributes}"
+            label, beat = bars.locate(measure.start)
+            label = label if not (index and beat) else f"X{index}"
+            opening = tags.tag("measure", "", number=label, **{"implicit": "yes"} if beat else {})
+            opening = opening.removesuffix("</measure>")
+            opening += tags.left_barline(styles[index], changes.get("ending", ""))
+            last = measure is measures[-1] or "ending" in self._signs.get(measure.end, ())
+            closing = tags.right_barline(styles[index + 1], holding.get("ending", "") * last)
+            signature = alterations(holding.get("key_signature", ""))
+            frames.append((opening, attributes, signature, closing + "</measure>"))
+        return frames
+
+    def _directions(self, staff: Staff) -> list[Placed]:
+        """The top staff also shows the tempo, and the bottom one the analysis spines."""
+        placed = []
+        if staff is self._layout.staves[0]:
+            placed += [
+                (time, _tempo(signs)) for time, signs in self._signs.items() if _tempo(signs)
+            ]
+        if self._layout.streams:
+            placed += [
+                (time, _direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
+                for time, stream in staff.entries
+            ]
+        placed += [(item.time, _marking(item)) for item in staff.directions]
+        if staff is self._layout.staves[-1]:
+            placed += [
+                (time, _direction(tags.tag("words", text), "below"))
+                for spine in self._piece.annotations
+                for time, text in spine.tokens
+            ]
+        return placed
+
+
+def _direction(content: str, placement: str, sound: str = "") -> str:
+    """A NUL stands where the offset will go."""
+    return (
+        f'<direction placement="{placement}"><direction-type>{content}</direction-type>'
+        f"\0{sound}</direction>"
+    )
+
+
+def _marking(item: Direction) -> str:
+    if item.kind == "dynamic":
+        return _direction(tags.dynamics(item.text), "below")
+    if item.kind == "hairpin":
+        return _direction(f'<wedge type="{_WEDGES.get(item.text, "stop")}"/>', "below")
+    return _direction(tags.tag("words", item.text, **{"font-style": "italic"}), "above")
+
+
+def _tempo(signs: dict[SignKind, str]) -> str:
+    """Words if there are any, else a metronome mark."""
+    sound = f'<sound tempo="{signs["tempo"]}"/>' if "tempo" in signs else ""
+    if "tempo_words" in signs:
+        words = tags.tag("words", signs["tempo_words"], **{"font-weight": "bold"})
+        return _direction(words, "above", sound)
+    return sound and _direction(
+        "<metronome><beat-unit>quarter</beat-unit>"
+        f"<per-minute>{float(signs['tempo']):.0f}</per-minute></metronome>",
+        "above",
+        sound,
+    )
+
+
+def _key(signs: dict[SignKind, str]) -> str:
+    fifths = fifths_of(signs.get("key_signature", ""))
+    modes = {
+        key_of(fifths, False): "<mode>major</mode>",
+        key_of(fifths, True): "<mode>minor</mode>",
+    }
+    return f"<key><fifths>{fifths}</fifths>{modes.get(signs.get('key', ''), '')}</key>"
+
+
+def _time(signs: dict[SignKind, str]) -> str:
+    if "meter" not in signs:
+        return ""
+    count, _, unit = signs["meter"].partition("/")
+    if not unit.isdecimal() or not int(unit):  # kern can count in breves
+        quarters, parts = bar_quarters(signs["meter"])
+        wholes = quarters % 4 == 0
+        count, unit = (
+            (str(quarters // 4), str(parts)) if wholes else (str(quarters), str(4 * parts))
+        )
+    usual = {"c": "4/4", "c|": "2/2"}.get(signs.get("mensuration", "")) == signs["meter"]
+    symbol = _SYMBOLS[signs["mensuration"]] if usual else ""
+    return f"<time{symbol}><beats>{count}</beats><beat-type>{unit}</beat-type></time>"

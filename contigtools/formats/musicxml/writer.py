@@ -1,0 +1,85 @@
+"""Writes MusicXML 4.0, a part a voice."""
+
+from __future__ import annotations
+
+from io import BytesIO
+
+from contigtools.formats.layout import lay_out
+from contigtools.formats.musicxml.staff_writer import StaffWriter
+from contigtools.formats.musicxml.tags import tag
+from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
+from contigtools.formats.notate import notate
+from contigtools.piece import Piece
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_DOCTYPE = (
+    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN"'
+    ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
+)
+_ROLES = {key: role for role, key in CREATORS.items()}
+
+
+def write(piece: Piece, *, compressed: bool = False, ids: bool = False) -> bytes:
+    """The score; as an .mxl archive if `compressed`.
+
+    With `ids`, head `k` of the piece's note `i` has the id "n{i}-{k}".
+    """
+    score = notate(piece)
+    layout = lay_out(score)
+    piece.left_out.update(layout.left_out)
+    writer = StaffWriter(score, layout, ids)
+    entries, parts = [], []
+    for number, staff in enumerate(layout.staves, 1):
+        name = tag("part-name", staff.name or f"Streams {number}")
+        entries.append(f'<score-part id="P{number}">{name}</score-part>')
+        parts += [f'<part id="P{number}">', *writer.lines(staff), "</part>"]
+    if len(entries) > 1:
+        entries.insert(
+            0, '<part-group type="start"><group-symbol>bracket</group-symbol></part-group>'
+        )
+        entries.append('<part-group type="stop"/>')
+    lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
+    lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
+    data = "\n".join(lines).encode()
+    return _archive(data) if compressed else data
+
+
+def _header(piece: Piece) -> list[str]:
+    """Reference records with no element of their own go in as miscellaneous fields."""
+    placed: dict[str, str] = {}
+    creators, fields = [], []
+    for key, text in piece.references:
+        if key in REFERENCE_PATHS and key not in placed:
+            placed[key] = tag(REFERENCE_PATHS[key].rpartition("/")[2], text)
+        elif key in _ROLES:
+            creators.append(tag("creator", text, type=_ROLES[key]))
+        else:
+            fields.append(tag("miscellaneous-field", text, name=key))
+    if any(
+        sign.kind == "tempo_words" and placed.get("OMD") == tag("movement-title", sign.text)
+        for sign in piece.signs
+    ):
+        del placed["OMD"]  # in kern it is often the tempo, which the first bar shows
+    return [
+        f"<work>{placed.get('OPS', '')}{placed.get('OTL', '')}</work>",
+        placed.get("OMV", "") + placed.get("OMD", "") + "<identification>",
+        *creators,
+        placed.get("YEC", "") + "<encoding><software>contigtools</software></encoding>",
+        "<miscellaneous>",
+        *fields,
+        "</miscellaneous></identification>",
+    ]
+
+
+def _archive(score: bytes) -> bytes:
+    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+    container = (
+        '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
+    )
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:  # a ZipInfo has a fixed date, so the bytes repeat
+        archive.writestr(ZipInfo("mimetype"), "application/vnd.recordare.musicxml")
+        archive.writestr(ZipInfo(CONTAINER), _DECLARATION + container, ZIP_DEFLATED)
+        archive.writestr(ZipInfo("score.musicxml"), score, ZIP_DEFLATED)
+    return buffer.getvalue()
