@@ -16,6 +16,16 @@ def bar_quarters(meter: str) -> Ratio:
     return reduced(sum(map(int, count.split("+"))) * numerator, denominator)
 
 
+def beat_quarters(meter: str) -> Ratio:
+    """The length of a beat: dotted in 6/8 or 6/4, the whole bar in 3/8, a quarter with no meter."""
+    if not meter:
+        return 1, 1
+    count, _, unit = meter.partition("/")
+    numerator, denominator = quarters_of(unit)
+    is_compound = count in ("6", "9", "12", "18", "24") or (count == "3" and denominator > 1)
+    return reduced(numerator * (3 if is_compound else 1), denominator)
+
+
 class Meters:
     """The meter in force at any time."""
 
@@ -58,13 +68,13 @@ class Bars:
             label, origin = numbers[time], time
             if time == 0 and len(times) > 1:
                 origin = min(0, end - meters.bar_length(0))
-                first = _leading_number(numbers[end], 1 if origin else 2)
+                first = leading_number(numbers[end], 1 if origin else 2)
                 count = max(first - 2, -1)
             elif time and not label:
                 room = self.origins[-1] + meters.bar_length(self.starts[-1])
                 if end <= room or time == end:
                     continue
-            count = _leading_number(label, count + 1)
+            count = leading_number(label, count + 1)
             self.starts.append(time)
             self.origins.append(origin)
             self.labels.append(label or str(count))
@@ -78,7 +88,7 @@ class Bars:
         return self.labels[index], time - self.origins[index]
 
 
-def _leading_number(label: str, default: int) -> int:
+def leading_number(label: str, default: int) -> int:
     digits = label[: len(label) - len(label.lstrip("0123456789"))]
     return int(digits[:18]) if digits else default
 

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from itertools import groupby
+from operator import itemgetter
 
+from contigtools.errors import InputError
 from contigtools.formats.kern.spines import Spine
 from contigtools.formats.kern.tokens import Written
+from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.piece import Head, Note, Piece, SpanEnd
 
 HeadAt = tuple[Note, int]  # a note, and the index of one of its heads
@@ -37,7 +40,10 @@ class NoteBuilder:
                     note.onset = max(time, spine.end)
                     self._graces.append((note.part, note.onset, -line, note))
             if written.tied_on and head.duration:
-                self._ties.setdefault((time + head.duration, note.pitch), []).append(note)
+                waiting = self._ties.setdefault((time + head.duration, note.pitch), [])
+                waiting.append(note)
+                if len(waiting) > MAX_SIMULTANEOUS_NOTES:
+                    raise InputError(f"more than {MAX_SIMULTANEOUS_NOTES} notes sound at once")
             elif written.tied_on:
                 self._piece.left_out["ties with one end"] += 1
             places.append((note, len(note.heads) - 1))
@@ -48,26 +54,20 @@ class NoteBuilder:
 
     def _continued_notes(self, attacks: list[Attack], time: int) -> dict[int, Note]:
         """A tie is closed in its own sub-spine if it can be, then in its part, then anywhere."""
-        choices = [
-            (
-                note.part != spine.track.part,
-                note.layer != spine.layer,
-                note.onset,
-                head.duration,
-                index,
-                rank,
-                note,
-            )
+        closing = [
+            (head.duration, index, spine, self._ties.get((time, written.pitch), []))
             for index, (spine, written, head) in enumerate(attacks)
             if written.tied_back and head.duration
-            for rank, note in enumerate(self._ties.get((time, written.pitch), ())[:16])
         ]
+        closing.sort(key=itemgetter(0, 1))
         continued: dict[int, Note] = {}
-        for *_, index, _, note in sorted(choices):
-            waiting = self._ties[time, note.pitch]
-            if index not in continued and any(other is note for other in waiting):
-                continued[index] = note
-                waiting[:] = [other for other in waiting if other is not note]
+        for strictness in (2, 1, 0) if closing else ():
+            for _, index, spine, waiting in closing:
+                place = (spine.track.part, spine.layer)[:strictness]
+                for at, note in enumerate(() if index in continued else waiting):
+                    if (note.part, note.layer)[:strictness] == place:
+                        continued[index] = waiting.pop(at)
+                        break
         return continued
 
     def _add_spans(self, spine: Spine, written: Written, place: HeadAt) -> None:

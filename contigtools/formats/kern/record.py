@@ -4,6 +4,7 @@ Values are listed for the notes in `_record_order`, with `value*count` for a run
 the notes and their voices shows whether the lists still apply.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from contigtools.piece import Note, Piece, Separation
 
 PREFIX = "vsep-"
 VERSION = "1"
+_LINE = re.compile(r"(\S.{0,72}\S*)")
 _STALE = (PREFIX + "stale", "the notes no longer match the record of their source parts")
 
 
@@ -28,14 +30,19 @@ def was_edited(piece: Piece) -> bool:
     return piece.separation is None and _STALE in piece.references
 
 
-def records(piece: Piece) -> list[tuple[str, str]]:
-    separation = piece.separation
-    assert separation
-    notes = _record_order(piece.notes, [note.voice for note in piece.notes])
+def records(piece: Piece, voices: list[int]) -> list[tuple[str, str]]:
+    """`voices` has the voice or stream that each note is written in."""
+    separation = piece.separation or Separation("")
+    notes = _record_order(piece.notes, voices)
+    flags = {
+        "separated": piece.separation,
+        "streams": separation.streams,
+        "staves": separation.used_staves,
+    }
     entries = {
         "version": VERSION,
         "policy": separation.policy,
-        "flags": " ".join(["streams"] * separation.streams + ["staves"] * separation.used_staves),
+        "flags": " ".join(flag for flag, holds in flags.items() if holds),
         "order": " ".join(map(str, separation.order)),
         "parts": _runs([note.part for _, note in notes], 0),
         "layers": _runs([note.layer for _, note in notes], 0),
@@ -45,12 +52,16 @@ def records(piece: Piece) -> list[tuple[str, str]]:
     }
     entries = {key: value for key, value in entries.items() if value}
     entries["checksum"] = _checksum(notes, piece.ticks_per_quarter, entries)
-    return [(PREFIX + key, value) for key, value in entries.items()]
+    return [(PREFIX + key, line) for key, value in entries.items() for line in _LINE.findall(value)]
 
 
 def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
     """Apply the records of a piece just read. `tags` has each spine's (time, voice) changes."""
-    entries = {key[len(PREFIX) :]: text for key, text in piece.references if key.startswith(PREFIX)}
+    lines: dict[str, list[str]] = defaultdict(list)
+    for key, text in piece.references:
+        if key.startswith(PREFIX):
+            lines[key[len(PREFIX) :]] += text.split()
+    entries = {key: " ".join(words) for key, words in lines.items()}
     if not entries and not tags:
         return
     if entries.get("version", VERSION) != VERSION:
@@ -68,18 +79,18 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
     by_spine: dict[int, list[Note]] = defaultdict(list)
     for note in piece.notes:
         by_spine[note.part].append(note)
+    flags = entries.get("flags", "").split()
     keys = "parts", "layers", "steps", "pins", "confidences"
     columns = [_expand(entries.get(key, ""), len(notes)) for key in keys]
     for (voice, note), part, layer, step, pin, confidence in zip(notes, *columns, strict=True):
-        note.voice, note.staff = voice, 0
+        note.voice, note.staff, note.stem = voice * ("separated" in flags), 0, 0
         note.part, note.layer = int(part or 0), int(layer or 0)
         note.step, note.pin = int(step or 0), int(pin or 0)
         note.confidence = float(confidence) if confidence else None
-    flags = entries.get("flags", "").split()
     order = [int(boundary) for boundary in entries.get("order", "").split()]
-    piece.separation = Separation(
-        entries.get("policy", ""), "streams" in flags, order, "staves" in flags
-    )
+    if "separated" in flags:
+        policy = entries.get("policy", "")
+        piece.separation = Separation(policy, "streams" in flags, order, "staves" in flags)
     piece.part_names.clear()
     _return_directions(piece, by_spine)
 
@@ -102,11 +113,11 @@ def _return_directions(piece: Piece, by_spine: dict[int, list[Note]]) -> None:
 
 
 def _record_order(notes: list[Note], voices: list[int]) -> list[tuple[int, Note]]:
-    def key(pair: tuple[int, Note]) -> tuple[int, ...]:
-        voice, note = pair
-        return voice, note.onset, -note.pitch, note.duration, note.part, note.layer
-
-    return sorted(zip(voices, notes, strict=True), key=key)
+    keys = [
+        (voice, n.onset, -n.pitch, n.duration, n.grace_order, n.step, n.confidence or 0, n.part)
+        for voice, n in zip(voices, notes, strict=True)
+    ]
+    return [(voices[at], notes[at]) for at in sorted(range(len(keys)), key=keys.__getitem__)]
 
 
 def _checksum(notes: list[tuple[int, Note]], ticks: int, entries: dict[str, str]) -> str:

@@ -63,6 +63,7 @@ class Staff:
     measures: list[list[Layer]]  # one or more layers each; a tie stays in the layer of that index
     clefs: list[Clef]  # the one in force in each measure
     directions: list[Direction] = field(default_factory=list)  # in time order; no rest fermatas
+    first_measure: int = 0  # the index in `Layout.measures`; above 0 only for a split stream
 
 
 @dataclass(slots=True)

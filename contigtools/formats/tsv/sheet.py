@@ -11,7 +11,6 @@ from contigtools.formats.cells import REQUIRED
 
 Row = tuple[int, list[str]]  # line number and cells
 
-_DELIMITERS = "\t;,| "
 _MOST_TITLE_LINES = 100
 _FORMULA = re.compile(r"'*(?![+-]?[0-9.]*(?:[eE][+-]?[0-9]+)?$)\s*[=+@-]")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:([., '\u00a0\u202f])[0-9]{3})+")
@@ -26,11 +25,11 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def read_sheet(data: bytes) -> tuple[list[str], list[Row], int]:
+def read_sheet(data: bytes, required: Sequence[str] = REQUIRED) -> tuple[list[str], list[Row], int]:
     """The column names, the rows with a cell for each, and the header's line number."""
     text = data.decode(json.detect_encoding(data), "replace")
     lines = io.StringIO(text, newline="").readlines()
-    start, delimiter = _find_header(lines)
+    start, delimiter = _find_header(lines, required)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     try:
@@ -52,23 +51,20 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("#") and not any(cells[1:])
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
+def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str]:
+    """Its index and delimiter. Spaces are tried last, since a title may mention the columns."""
     nearest: tuple[int, set[str]] = 0, set()
-    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
-        for delimiter in _DELIMITERS:
-            names = {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}
-            found = names.intersection(REQUIRED)
-            if len(found) == len(REQUIRED) and not (delimiter == " " and _is_title(lines, index)):
-                return index, delimiter
-            if len(nearest[1]) < len(found) < len(REQUIRED):
-                nearest = index, found
-    missing = " or ".join(name for name in REQUIRED if name not in nearest[1])
+    for delimiters in "\t;,|", " ":
+        for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+            for delimiter in delimiters:
+                names = {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}
+                found = names.intersection(required)
+                if len(found) == len(required):
+                    return index, delimiter
+                if len(found) > len(nearest[1]):
+                    nearest = index, found
+    missing = " or ".join(name for name in required if name not in nearest[1])
     raise InputError(f"the header has no column named {missing}", nearest[0] + 1)
-
-
-def _is_title(lines: list[str], index: int) -> bool:
-    """Whether the line is a title that mentions the columns: their names come again below it."""
-    return any("onset" in line.lower() for line in lines[index + 1 : _MOST_TITLE_LINES])
 
 
 def with_decimal_points(

@@ -1,0 +1,280 @@
+"""Writes laid-out staves as kern records, from the ** record to *-."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from math import gcd
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
+
+from contigtools.formats.humdrum import reference_record
+from contigtools.formats.kern.context import STREAM_TAG, VOICE_TAG
+from contigtools.formats.kern.score_signs import ScoreSigns, interpretation
+from contigtools.formats.kern.token_text import (
+    barline_token,
+    chord_token,
+    text_token,
+    words_comment,
+)
+from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
+from contigtools.palette import voice_color
+from contigtools.piece import Annotation, Sign
+
+# A record's key is its time times _SLOTS, less its distance from the beat if it holds grace notes.
+_SLOTS = 2**21
+_MOST_EMPTY_RECORDS = 32
+_time = itemgetter(0)
+Timed = TypeVar("Timed", bound=tuple[int, object])
+
+
+class SideSpine(NamedTuple):
+    name: str
+    tokens: list[tuple[int, str]]  # by record key
+
+
+def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
+    """A staff's dynamics, and its verses."""
+    ends = {measure.end for measure in layout.measures}
+    dynamics = []
+    for time, kind, text, _ in staff.directions:
+        if kind == "hairpin" and text in "[]" and time in ends and time:
+            dynamics.append((time * _SLOTS - _SLOTS // 2, text * 2))  # to the end of the measure
+        elif kind != "words":
+            dynamics.append((time * _SLOTS, text_token(text)))
+    verses: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for layers in staff.measures:
+        for layer in layers:
+            if any([chord.lyrics for chord in layer]):
+                for key, chord in zip(_keys(layer), layer, strict=True):
+                    for verse, syllable in enumerate(chord.lyrics):
+                        verses[verse] += [(key, text_token(syllable))] * bool(syllable)
+    spines = [SideSpine("dynam", dynamics)] if dynamics else []
+    spines += [SideSpine("text", verses[verse]) for verse in range(len(verses))]
+    return [SideSpine(name, sorted(tokens, key=_time)) for name, tokens in spines]
+
+
+def annotation_spine(annotation: Annotation) -> SideSpine:
+    tokens = [(time * _SLOTS, text_token(text)) for time, text in annotation.tokens]
+    return SideSpine(annotation.name, tokens)
+
+
+class _Group:
+    """A staff with its side spines, or the spines that belong to the whole score."""
+
+    def __init__(self, staff: Staff | None, sides: list[SideSpine]) -> None:
+        self.staff = staff
+        self.sides = sides
+        self.width = int(staff is not None)  # sub-spines now open
+        self.words = (
+            [(d.time, d.text) for d in staff.directions if d.kind == "words"] if staff else []
+        )
+
+
+class Body:
+    def __init__(
+        self,
+        layout: Layout,
+        staves: list[tuple[Staff, list[SideSpine]]],
+        annotations: list[SideSpine],
+        signs: ScoreSigns,
+        *,
+        color: bool,
+    ) -> None:
+        self._layout, self._signs, self._color = layout, signs, color
+        self._groups = [_Group(*staff) for staff in reversed(staves)] + [_Group(None, annotations)]
+        self._staves = [(group, group.staff) for group in self._groups if group.staff]
+        self._first = staves[0][0].first_measure
+        self._measures = layout.measures[self._first :][: len(staves[0][0].measures)]
+        self._signs_from = self._measures[0].start + 1
+        self._lines: list[str] = []
+
+    def lines(self) -> list[str]:
+        self._open()
+        for index, measure in enumerate(self._measures):
+            widths = [len(staff.measures[index]) for _, staff in self._staves]
+            self._join(widths)
+            if measure.barline:
+                self._lines.append(self._across(barline_token(measure.barline)))
+            changed = {
+                g: f"*clef{s.clefs[index]}"
+                for g, s in self._staves
+                if index and s.clefs[index] != s.clefs[index - 1]
+            }
+            self._split(widths)
+            if changed:
+                self._lines.append(self._record("*", changed))
+            self._write_measure(index, measure)
+        self._join([1] * len(self._staves))
+        if self._measures[-1] is self._layout.measures[-1]:
+            if self._layout.closing:
+                self._lines.append(self._across(barline_token(self._layout.closing)))
+            rest = self._signs.between(self._signs_from, self._measures[-1].end + 1)
+            self._lines += [self._sign_record(sign, on_barline=True) for sign in rest]
+        return [*self._lines, self._across("*-")]
+
+    def _across(self, field: str) -> str:
+        return "\t".join([field] * sum([group.width + len(group.sides) for group in self._groups]))
+
+    def _record(self, null: str, fields: dict[_Group, str], *, every_layer: bool = True) -> str:
+        """A record with fields in the kern spines of some staves."""
+        cells: list[str] = []
+        for group in self._groups:
+            filled = group.width if every_layer else min(group.width, 1)
+            cells += [fields.get(group, null)] * filled
+            cells += [null] * (group.width - filled + len(group.sides))
+        return "\t".join(cells)
+
+    def _open(self) -> None:
+        names = [
+            name for g in self._groups for name in ["kern"] * g.width + [s.name for s in g.sides]
+        ]
+        self._lines.append("\t".join(f"**{name}" for name in names))
+        numbered = enumerate(reversed(self._staves), 1)
+        self._lines.append(self._record("*", {group: f"*staff{n}" for n, (group, _) in numbered}))
+        if not self._layout.streams:
+            self._lines.append(self._record("*", {g: f'*I"{s.name}' for g, s in self._staves}))
+            self._lines += self._entry_records({g: s.entries[0][1] for g, s in self._staves})
+        signs = self._signs.opening(self._measures[0].start)
+        self._lines += [self._sign_record(sign) for sign in signs if sign.kind == "section"]
+        self._lines.append(self._record("*", {g: f"*clef{s.clefs[0]}" for g, s in self._staves}))
+        self._lines += [
+            self._sign_record(sign) for sign in signs if sign.kind not in ("section", "tempo_words")
+        ]
+
+    def _entry_records(self, voices: dict[_Group, int]) -> list[str]:
+        tag = STREAM_TAG if self._layout.streams else VOICE_TAG
+        records = [self._record("*", {group: f"{tag}{voice}" for group, voice in voices.items()})]
+        if self._color:
+            colors = {group: f"*color:{voice_color(voice)}" for group, voice in voices.items()}
+            records.append(self._record("*", colors))
+        return records
+
+    def _sign_record(self, sign: Sign, *, on_barline: bool = False) -> str:
+        if sign.kind == "tempo_words":
+            return (
+                reference_record("OMD", sign.text)
+                if on_barline
+                else "!!" + words_comment(sign.text, "B")
+            )
+        if sign.kind in ("section", "key", "meter"):  # **harm is read by these too
+            return self._across(interpretation(sign))
+        return self._record("*", dict.fromkeys(self._groups, interpretation(sign)))
+
+    def _join(self, widths: list[int]) -> None:
+        """A record for each staff, since the *v of neighbours would run together."""
+        for (group, _), width in zip(self._staves, widths, strict=True):
+            if group.width > width:
+                self._change_paths(group, ["*"] * (width - 1) + ["*v"] * (group.width - width + 1))
+                group.width = width
+
+    def _split(self, widths: list[int]) -> None:
+        for (group, _), width in zip(self._staves, widths, strict=True):
+            while group.width < width:
+                self._change_paths(group, ["*"] * (group.width - 1) + ["*^"])
+                group.width += 1
+
+    def _change_paths(self, changing: _Group, fields: list[str]) -> None:
+        cells: list[str] = []
+        for group in self._groups:
+            cells += (fields if group is changing else ["*"] * group.width) + ["*"] * len(
+                group.sides
+            )
+        self._lines.append("\t".join(cells))
+
+    def _write_measure(self, index: int, measure: Measure) -> None:
+        is_last = measure is self._measures[-1]
+        layers = {group: staff.measures[index] for group, staff in self._staves}
+        notes = {
+            group: [dict(zip(_keys(layer), map(chord_token, layer), strict=True)) for layer in each]
+            for group, each in layers.items()
+        }
+        attacks = sorted(
+            {key for columns in notes.values() for column in columns for key in column}
+        )
+        if not attacks:
+            return
+        columns: list[dict[int, str]] = []
+        unattacked: set[int] = set()
+        for group in self._groups:
+            columns += notes.get(group, ())
+            for side in group.sides:
+                columns.append(_side_column(side, attacks, measure, is_last))
+                unattacked.update(columns[-1])
+        keys = _with_empty_records(attacks, unattacked, measure) if unattacked else attacks
+        nulls = ["."] * len(keys)
+        rows = list(map("\t".join, zip(*[map(c.get, keys, nulls) for c in columns], strict=True)))
+        for key, records in self._inserts(layers, attacks, measure, is_last).items():
+            at = bisect_left(keys, key)
+            rows[at] = "\n".join([*records, rows[at]])
+        self._lines += rows
+
+    def _inserts(
+        self, layers: dict[_Group, list[Layer]], attacks: list[int], measure: Measure, is_last: bool
+    ) -> dict[int, list[str]]:
+        """Interpretations and comments, by the key of the record that they stand before."""
+
+        def first_attack(time: int) -> int:
+            return attacks[bisect_right(attacks, (time - 1) * _SLOTS)]
+
+        inserts: dict[int, list[str]] = defaultdict(list)
+        until = -(-attacks[-1] // _SLOTS) + 1  # later signs wait for the next measure
+        for sign in self._signs.between(self._signs_from, until):
+            record = self._sign_record(sign, on_barline=sign.time <= measure.start)
+            inserts[first_attack(sign.time)].append(record)
+        self._signs_from = max(until, self._signs_from)
+        end = measure.end + is_last
+        if self._layout.streams:
+            entries: dict[int, dict[_Group, int]] = defaultdict(dict)
+            for group, staff in self._staves:
+                for time, voice in _within(staff.entries, measure.start, end):
+                    entries[time][group] = voice
+            for time, voices in entries.items():
+                inserts[first_attack(time)] += self._entry_records(voices)
+        for group, _ in self._staves:
+            for time, words in _within(group.words, measure.start, end) if group.words else ():
+                keys = _keys(layers[group][0]) or attacks  # the comment needs a token to hang on
+                key = keys[min(bisect_left(keys, time * _SLOTS), len(keys) - 1)]
+                comment = {group: "!" + words_comment(words, "i")}
+                inserts[key].append(self._record("!", comment, every_layer=False))
+        return inserts
+
+
+def _within(items: list[Timed], start: int, end: int) -> list[Timed]:
+    return items[bisect_left(items, start, key=_time) : bisect_left(items, end, key=_time)]
+
+
+def _keys(layer: Layer) -> list[int]:
+    keys = [chord.time * _SLOTS for chord in layer]
+    if not all([chord.duration for chord in layer]):
+        distance = 0
+        for index in reversed(range(len(layer))):
+            distance = 0 if layer[index].duration else distance + 1
+            keys[index] -= distance
+    return keys
+
+
+def _side_column(
+    side: SideSpine, attacks: list[int], measure: Measure, is_last: bool
+) -> dict[int, str]:
+    """A token keyed before the first record's grace notes belongs to the measure before."""
+    start, end = (time * _SLOTS - _SLOTS // 2 + 1 for time in (measure.start, measure.end))
+    column: dict[int, str] = {}
+    for key, token in _within(side.tokens, start, end + is_last * _SLOTS):
+        if key >= end - 1 and key not in attacks[-64:]:
+            key = max([attacks[-1], *column])
+        column[key] = f"{column[key]} {token}" if key in column else token
+    return column
+
+
+def _with_empty_records(attacks: list[int], keys: Iterable[int], measure: Measure) -> list[int]:
+    """Records without a note share their time equally, so empty ones pad a token into place."""
+    beats = [key for key in attacks if key % _SLOTS == 0] + [measure.end * _SLOTS]
+    extra = sorted(set(keys).difference(attacks))
+    padding: list[int] = []
+    for after, between in groupby(extra, key=lambda key: bisect_left(beats, key)):
+        start, end = beats[after - 1], beats[after]
+        step = gcd(end - start, *(key - start for key in between))
+        if end - start <= step * _MOST_EMPTY_RECORDS:
+            padding += range(start, end, step)
+    return sorted({*attacks, *extra, *padding})

@@ -1,0 +1,134 @@
+"""Gives slurs and directions to the staves that now hold their notes."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from operator import attrgetter
+
+from contigtools.formats.layout.layers import Grid, PlacedEnd
+from contigtools.formats.layout.types import Curve
+from contigtools.piece import Direction, Note
+from contigtools.signs import HAIRPIN_STOPS
+
+_LEVELS = 6  # as many overlapping slurs as MusicXML can number
+_LASTING = frozenset(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"))
+_LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text directions"}
+
+
+def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
+    """Keep the slurs that have both ends in one voice."""
+    lost = {placed.end.number for ends in staves for placed in ends}
+    for ends in staves:
+        stops = {(each.end.number, each.voice): each for each in ends if not each.end.starts}
+        pairs = [
+            (start, stop)
+            for start in ends
+            if start.end.starts
+            and (stop := stops.pop((start.end.number, start.voice), None))
+            and start.position < stop.position
+        ]
+        pairs.sort(key=lambda pair: (pair[0].position, pair[1].position))
+        latest: dict[tuple[str, int], PlacedEnd] = {}  # the last stop of each kind and level
+        for start, stop in pairs:
+            kind = start.end.kind
+            for level in range(_LEVELS):
+                other = latest.get((kind, level))
+                if not other or other.position < start.position or other.chord is start.chord:
+                    latest[kind, level] = stop
+                    start.chord.curves += (Curve(kind, level, True),)
+                    stop.chord.curves = (Curve(kind, level, False), *stop.chord.curves)
+                    lost.discard(start.end.number)
+                    break
+    left_out["slurs between voices"] += len(lost)
+
+
+def share_directions(
+    directions: list[Direction], staves: list[list[Note]], grid: Grid, left_out: Counter[str]
+) -> list[list[Direction]]:
+    """The directions of each staff, whose notes are given in time order.
+
+    A staff takes a direction if the note that it is playing, or else its next in that measure, came
+    from one of the direction's parts. One that rests takes the latest level when it enters again.
+    """
+    shared: list[set[Direction]] = [set() for _ in staves]
+    entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
+    hairpins: dict[tuple[str, tuple[int, ...]], list[int]] = {}  # the staves that await a stop
+    readers = _Readers(staves, grid)
+    for direction in sorted(set(directions), key=_direction_order):
+        time, kind, text, parts = direction
+        if kind == "rest_fermata":
+            continue
+        takers = hairpins.pop((text, parts), None) if kind == "hairpin" else None
+        if takers is None:
+            takers, resting = readers.of(direction)
+            for staff, entry in resting if kind == "dynamic" and text in _LASTING else ():
+                entry_levels[staff][entry] = Direction(entry, kind, text, ())
+        if kind == "hairpin" and text in HAIRPIN_STOPS:
+            hairpins[HAIRPIN_STOPS[text], parts] = takers
+        for staff in takers:
+            shared[staff].add(Direction(time, kind, text, ()))
+        if not takers:
+            left_out[f"{_LOST[kind]} of silent parts"] += 1
+    for taken, levels in zip(shared, entry_levels, strict=True):
+        restated = {grid.index(each.time) for each in taken if each.kind == "dynamic"}
+        taken.update(level for level in levels.values() if grid.index(level.time) not in restated)
+    return [sorted(taken, key=_direction_order) for taken in shared]
+
+
+def _direction_order(direction: Direction) -> tuple[int, int, str, str]:
+    """At one time, hairpins stop first and start last."""
+    time, kind, text, _ = direction
+    return time, 0 if kind != "hairpin" else 1 if text in HAIRPIN_STOPS else -1, kind, text
+
+
+class _Readers:
+    """Finds the staves that a direction speaks to."""
+
+    def __init__(self, staves: list[list[Note]], grid: Grid) -> None:
+        self._grid = grid
+        self._staves = staves
+        self._by_measure: dict[int, set[int]] = defaultdict(set)
+        self._by_part: dict[int, list[tuple[int, int]]] = defaultdict(list)  # onset and staff
+        for staff, notes in enumerate(staves):
+            for index in range(grid.index(notes[0].onset), grid.index(_end(notes[-1])) + 1):
+                self._by_measure[index].add(staff)
+            for note in notes:
+                self._by_part[note.part].append((note.onset, staff))
+        for places in self._by_part.values():
+            places.sort()
+
+    def of(self, direction: Direction) -> tuple[list[int], list[tuple[int, int]]]:
+        """The staves that take it now, and those that rest, each with the time of its entry."""
+        time, _, _, parts = direction
+        measure = self._grid.index(time)
+        takers, resting = [], []
+        for staff in self._by_measure[measure]:
+            notes = self._staves[staff]
+            at = bisect_right(notes, time, key=_onset)
+            if at == len(notes) or (at and _end(notes[at - 1]) > time):
+                at = max(at - 1, 0)
+            onset = notes[at].onset
+            chord = notes[
+                bisect_left(notes, onset, key=_onset) : bisect_right(notes, onset, key=_onset)
+            ]
+            if any(note.part in parts for note in chord):
+                if onset < self._grid.measures[measure].end:
+                    takers.append(staff)
+                else:
+                    resting.append((staff, onset))
+        return takers or self._nearest(time, parts), resting
+
+    def _nearest(self, time: int, parts: tuple[int, ...]) -> list[int]:
+        choices = []
+        for places in (self._by_part[part] for part in parts):
+            at = bisect_left(places, (time, 0))
+            choices += [
+                (abs(onset - time), staff) for onset, staff in places[max(at - 1, 0) : at + 1]
+            ]
+        return [min(choices)[1]] if choices else []
+
+
+_onset = attrgetter("onset")
+
+
+def _end(note: Note) -> int:
+    return note.onset + note.duration
