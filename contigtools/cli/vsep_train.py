@@ -55,7 +55,7 @@ def command(
             totals = _totals(trials, solutions, fitness, jobs or cores())
             return [sign * (getattr(total, fitness) or 0.0) for total in totals]
 
-        history = []
+        history: list[tuple[Weights, float]] = []
         with messages.progress("generations", generations) as advance:
             for best in evolve(measure, generations, seed):
                 if history:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 from contigtools.contigs import cut
@@ -16,7 +16,7 @@ from contigtools.errors import InputError
 from contigtools.metrics.counts import Counts, count, transitions
 from contigtools.metrics.reference import value_of
 from contigtools.piece import Piece
-from contigtools.policies.paper.blocks import Block, Line, blocks_of
+from contigtools.policies.paper.blocks import Block, blocks_of
 from contigtools.policies.paper.connect import Chain, Links, most_voices
 from contigtools.policies.paper.features import Boundary, Columns
 from contigtools.policies.paper.score import Scorer
@@ -57,12 +57,10 @@ class Trial:
 
     def run(self, solutions: list[Weights], fitness: Fitness) -> list[Counts]:
         """For each solution, counts that hold at least what `fitness` needs."""
-        meet = _remembering(_REMEMBERED_CELLS // max(self._most_voices, 2) ** 2)
+        remember = lru_cache(_REMEMBERED_CELLS // max(self._most_voices, 2) ** 2)
+        meet = remember(partial(_Remembered, remember(Block)))
         score = self._count_links if fitness == "f1" else self._count_everything
-        results = []
-        for weights in solutions:
-            results.append(score(Chain(self._blocks, meet), Scorer(weights, self._most_voices)))
-        return results
+        return [score(Chain(self._blocks, meet), Scorer(w, self._most_voices)) for w in solutions]
 
     def _count_links(self, chain: Chain, scorer: Scorer) -> Counts:
         """Only the links between contigs depend on the weights."""
@@ -82,20 +80,18 @@ class Trial:
         return count(self._values, self._parts, links.streams())
 
 
-def _remembering(size: int) -> Callable[[Block, Block], Boundary]:
-    """Stands in for `Boundary`, with one object for equal blocks and one for equal boundaries."""
+class _Remembered(Boundary):
+    """A boundary that makes each connection once. `block` gives one object for equal blocks."""
 
-    @lru_cache(size)
-    def block(heads: tuple[Line, ...], tails: tuple[Line, ...]) -> Block:
-        return Block(heads, tails)
+    __slots__ = ("_block", "_closed")
 
-    @lru_cache(size)
-    def closed(boundary: Boundary, columns: Columns) -> Block:
-        merged = Boundary.close(boundary, columns)
-        return block(merged.heads, merged.tails)
+    def __init__(self, block: Callable[..., Block], left: Block, right: Block) -> None:
+        super().__init__(left, right)
+        self._block = block
+        self._closed: dict[Columns, Block] = {}
 
-    class Remembered(Boundary):
-        __slots__ = ()
-        close = closed  # type: ignore[assignment]
-
-    return lru_cache(size)(Remembered)
+    def close(self, columns: Columns) -> Block:
+        if columns not in self._closed:
+            merged = super().close(columns)
+            self._closed[columns] = self._block(merged.heads, merged.tails)
+        return self._closed[columns]
