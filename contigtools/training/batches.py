@@ -35,8 +35,8 @@ class Targets(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, repertoires: Sequence[Repertoire], random: Generator) -> None:
-        self.random = random
+    def __init__(self, repertoires: Sequence[Repertoire], random: Generator, played: bool) -> None:
+        self.random, self.played = random, played
         self.choices = [(e, kind.boldness) for kind in repertoires for e in kind.examples]
         shares = []
         for kind in repertoires:
@@ -56,7 +56,7 @@ class Sampler:
             length = self.random.integers(700, 2000)
             first = self.random.integers(max(1, len(example) - length))
             example = example.select(slice(first, first + length)).ranked()
-            example = vary(example, self.random, boldness)
+            example = vary(example, self.random, boldness, self.played)
             start = self.random.integers(-STRETCH // 3, max(1, len(example) - STRETCH * 2 // 3))
             start = max(0, min(start, len(example) - STRETCH))
             stop = min(len(example), start + STRETCH)

@@ -29,8 +29,8 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler, pieces: int) -> N
     rows, owners, answers = [], [], []
     for owner in range(pieces):
         example = sampler.example()[0]
-        if random.random() < 0.4:
-            example = vary(example, random, 0)
+        if sampler.played or random.random() < 0.4:
+            example = vary(example, random, 0, sampler.played)
         if example.voices > 1 and random.random() < 0.04:  # a solo or a duet
             example = example.select(example.parts < random.integers(1, 3))
         if example.notes.played is None and random.random() < 0.03:

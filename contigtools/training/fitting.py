@@ -35,8 +35,9 @@ class TorchOperations(network.Operations):
     def relu(self, values: Array) -> Array:
         return functional.relu(values)
 
-    def normalise(self, values: Array) -> Array:
-        return functional.rms_norm(values, values.shape[1:], eps=1e-6)
+    def normalise(self, values: Array, scale: float = 1.0) -> Array:
+        power = (values * values).mean(1, keepdim=True)
+        return values * (scale * (power + 1e-6).rsqrt())
 
     def columns(self, table: Array, indices: Array) -> Array:
         gathered = table.contiguous().gather(1, indices.reshape(1, -1).expand(len(table), -1))
@@ -61,7 +62,7 @@ def initial_weights(shapes: dict[str, tuple[int, ...]], seed: int) -> dict[str, 
     weights = {}
     for name, shape in shapes.items():
         scale = shape[0] ** -0.5 if len(shape) < 3 else 0.7
-        if name.endswith(("attended", "contract", "query", "heads")):
+        if name.endswith(("attended", "contract", "heads")):
             scale /= 4
         weights[name] = random.normal(0, scale, shape).astype(np.float32)
     nearness = np.linspace(-2, 2, weights["intervals"].shape[1])[:, None]

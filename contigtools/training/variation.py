@@ -17,8 +17,11 @@ from contigtools.training.examples import Example
 from contigtools.timing import steady_playing
 
 
-def vary(example: Example, random: Generator, boldness: float) -> Example:
-    """`boldness` scales the chance of distortions: scarce repertoire needs more of them."""
+def vary(example: Example, random: Generator, boldness: float, played: bool) -> Example:
+    """`boldness` scales the chance of distortions: scarce repertoire needs more of them.
+
+    With `played`, a score is turned into a performance.
+    """
 
     def chance(probability: float) -> bool:
         return random.random() < probability
@@ -44,11 +47,11 @@ def vary(example: Example, random: Generator, boldness: float) -> Example:
     ).ranked()
     if example.voices > 2 and chance(0.04):  # as when fewer voices are asked for
         example.parts = example.parts - (example.parts > random.integers(example.voices - 1))
-    if is_written and chance(0.14):
-        return play(merge_unisons(example, random), random)
-    if is_written and chance(0.2):
+    if played:
+        return play(merge_unisons(example, random), random) if is_written else example
+    if chance(0.2):
         example = merge_unisons(example, random)
-    if is_written and chance(0.3):
+    if chance(0.3):
         scale = 2.0 ** random.choice([-2, -1, 1, 2], p=[0.1, 0.4, 0.4, 0.1])
         notes = example.notes
         beats = None if notes.beats is None else notes.beats * scale
@@ -114,7 +117,10 @@ def play(example: Example, random: Generator) -> Example:
     legato = lengths + random.normal(random.uniform(-0.03, 0.04), 0.03, count)
     legato *= np.where(random.random(count) < 0.03, random.uniform(1, 2, count), 1)
     staccato = lengths * np.clip(random.normal(random.uniform(0.3, 0.7), 0.15, count), 0.1, 1)
-    onsets = onsets + random.normal(0, random.uniform(0.005, 0.016), count)
+    let_go = random.random(count) < random.uniform(0, 0.3) * np.minimum(lengths, 1)
+    legato *= np.where(let_go, random.uniform(0.4, 1, count), 1)  # the hand is needed elsewhere
+    spread = random.uniform(0.005, 0.016) * np.where(random.random(count) < 0.03, 3, 1)
+    onsets = onsets + random.normal(0, spread)
     ends = onsets + np.maximum(0.03, np.where(detached, staccato, legato))
     slips = (random.random(count) < 0.005) * random.integers(-2, 3, count)
     pitches = np.clip(notes.pitches + slips, 0, 127).astype(np.int16)

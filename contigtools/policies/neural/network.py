@@ -20,7 +20,10 @@ Weights = Mapping[str, Array]
 HEADS = 4
 PAIR_WIDTH = 32
 LINK_WIDTH = 24
-ABSENT = -40.0  # the logit of a note that is not there
+ABSENT = -200.0  # the logit of a note that is not there
+# Queries and keys are normalised and biases capped, so that attention's exponentials stay finite.
+QUERY_SCALE = 0.5
+MAX_BIAS = 12.0
 
 
 class Outputs(NamedTuple):
@@ -56,9 +59,9 @@ class Operations:
     def relu(self, values: Array) -> Array:
         return np.maximum(values, 0, out=values)
 
-    def normalise(self, values: Array) -> Array:
+    def normalise(self, values: Array, scale: float = 1.0) -> Array:
         power = np.einsum("ij,ij->i", values, values) / values.shape[1]
-        return values / np.sqrt(power + 1e-6)[:, None]
+        return values * (scale / np.sqrt(power + 1e-6))[:, None]
 
     def columns(self, table: Array, indices: Array) -> Array:
         return table.take(indices, 1)
@@ -78,7 +81,7 @@ class Operations:
         logits = self.add(queries @ keys.swapaxes(2, 3), bias)
         shares = np.exp(logits, out=logits)
         totals = shares.reshape(-1, 3 * BLOCK) @ np.ones(3 * BLOCK, shares.dtype)
-        return (shares @ values) / totals.reshape(*shares.shape[:-1], 1)
+        return (shares @ values) / (totals.reshape(*shares.shape[:-1], 1) + 1e-30)
 
     def drop_out(self, values: Array) -> Array:
         return values
@@ -122,12 +125,15 @@ def tables(ops: Operations, weights: Weights) -> Tables:
     pairs = ops.relu(relations + weights["intervals"][:, None]).reshape(-1, PAIR_WIDTH)[1:]
     pairs = ops.relu(pairs @ weights["pair_mix"])
 
-    def table(name: str, absent: float) -> Array:
-        present = pairs @ weights[name]
+    def table(present: Array, absent: float) -> Array:
         return ops.join([present[:1] * 0 + absent, present], 0)
 
-    biases = table("pair_biases", ABSENT).T
-    return Tables(table("pair_neighbours", 0) / 4, biases, table("pair_links", 0))
+    biases = pairs @ weights["pair_biases"]
+    return Tables(
+        table(pairs @ weights["pair_neighbours"] / 4, 0),
+        table(biases / (1 + abs(biases) / MAX_BIAS), ABSENT).T,
+        table(pairs @ weights["pair_links"], 0),
+    )
 
 
 def forward(ops: Operations, weights: Weights, pairs: Tables, inputs: Inputs) -> Outputs:
@@ -144,7 +150,7 @@ def forward(ops: Operations, weights: Weights, pairs: Tables, inputs: Inputs) ->
     links = ops.add(links, ops.rows(pairs.links, inputs.candidate_pairs))
     links = ops.add(links, ops.rows(weights["places"], inputs.candidate_places))
     scores = ops.relu(links).reshape(-1, LINK_WIDTH) @ weights["link_out"]
-    scores = scores.reshape(inputs.candidates.shape) + 2 * ABSENT * (inputs.candidate_pairs == 0)
+    scores = scores.reshape(inputs.candidates.shape) + ABSENT * (inputs.candidate_pairs == 0)
     heads = state @ weights["heads"]
     return Outputs(scores, heads[:, 0], heads[:, 1], heads[:, 3:], heads[:, 2])
 
@@ -157,10 +163,14 @@ def _attention(ops: Operations, weights: Weights, layer: int, state: Array, bias
     size, width = state.shape
     head_width = width // HEADS
 
-    def blocks(name: str) -> Array:  # (heads, blocks, notes, head width)
-        projected = state @ weights[f"{layer}.{name}"]
+    def blocks(projected: Array) -> Array:  # (heads, blocks, notes, head width)
         return projected.reshape(-1, BLOCK, HEADS, head_width).swapaxes(0, 2).swapaxes(1, 2)
 
-    keys, values = ops.widen(blocks("key")), ops.widen(blocks("value"))
-    attended = ops.attend(blocks("query"), keys, values, bias).reshape(HEADS, size, head_width)
+    queries, keys, values = (state @ weights[f"{layer}.{n}"] for n in ("query", "key", "value"))
+    attended = ops.attend(
+        blocks(ops.normalise(queries, QUERY_SCALE)),
+        ops.widen(blocks(ops.normalise(keys))),
+        ops.widen(blocks(values)),
+        bias,
+    ).reshape(HEADS, size, head_width)
     return attended.swapaxes(0, 1).reshape(size, width) @ weights[f"{layer}.attended"]
