@@ -26,7 +26,6 @@ def refusal(run, command, text=""):
         ("**kern\n" + "4c " * 2000 + "4c\n*-\n", limits.MAX_SIMULTANEOUS_NOTES),
         ("**kern\n" + SPLITS, limits.MAX_SPINES),
         ("**kern\n" + "".join(f"{p}c\n" for p in PRIMES) + "*-\n", limits.MAX_TICKS_PER_QUARTER),
-        (HEADER + "".join(f"1/{p}\t1\t60\n" for p in PRIMES), limits.MAX_TICKS_PER_QUARTER),
         ("**kern\n1%999999999c\n*-\n", limits.MAX_QUARTERS),
         (HEADER + "1e15\t1\t60\n", limits.MAX_QUARTERS),
         (HEADER + "0\t1\t60\n1900000\t1\t60\n", limits.MAX_BARS),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from importlib import import_module
 from typing import Annotated, get_args
 
 from typer import Option
@@ -43,6 +44,9 @@ def command(
     format: OutputFormat = choose_format(to, output, get_args(OutputFormat))
     settings = Settings(policy, stop, min_confidence, voices, double, use_staves)
     render = renderer(settings, format, split, color)
+    if not files and format == "kern":  # load these while the previous command is still at work
+        import_module("contigtools.formats.table")
+        import_module("contigtools.formats.kern.writer")
     write_pieces(render, Inputs(files, from_, mono, jobs), format, output)
 
 
