@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from math import gcd
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeVar
 
 from contigtools.formats.humdrum import reference_record
@@ -24,6 +24,7 @@ from contigtools.piece import Annotation, Sign
 # A record's key is its time times _SLOTS, less its distance from the beat if it holds grace notes.
 _SLOTS = 2**21
 _MOST_EMPTY_RECORDS = 32
+_duration = attrgetter("duration")
 _time = itemgetter(0)
 Timed = TypeVar("Timed", bound=tuple[int, object])
 
@@ -45,7 +46,7 @@ def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
     verses: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for layers in staff.measures:
         for layer in layers:
-            if any([chord.lyrics for chord in layer]):
+            if any(map(attrgetter("lyrics"), layer)):
                 for key, chord in zip(_keys(layer), layer, strict=True):
                     for verse, syllable in enumerate(chord.lyrics):
                         verses[verse] += [(key, text_token(syllable))] * bool(syllable)
@@ -246,7 +247,7 @@ def _within(items: list[Timed], start: int, end: int) -> list[Timed]:
 
 def _keys(layer: Layer) -> list[int]:
     keys = [chord.time * _SLOTS for chord in layer]
-    if not all([chord.duration for chord in layer]):
+    if not all(map(_duration, layer)):
         distance = 0
         for index in reversed(range(len(layer))):
             distance = 0 if layer[index].duration else distance + 1

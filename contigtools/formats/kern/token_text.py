@@ -5,7 +5,6 @@ from functools import lru_cache
 from contigtools.formats.humdrum import one_line
 from contigtools.formats.layout.types import Beam, Chord
 from contigtools.piece import Barline
-from contigtools.pitch import plain_spelling
 
 _BEAMS = {"begin": "L", "continue": "", "end": "J", "forward hook": "K", "backward hook": "k"}
 _STEMS = {1: "/", -1: "\\", 0: ""}
@@ -23,10 +22,11 @@ def chord_token(chord: Chord) -> str:
     members = []
     for note, marks, tied_back, tied_on in chord.heads:
         if not chord.duration:
-            marks += "q" * ("q" not in marks.lower())
+            marks = marks.replace("Q", "qq")  # humlib gives the older Q a duration
+            marks += "q" * ("q" not in marks)
         elif marks:
             marks = marks.replace("q", "").replace("Q", "")
-        text = f"{chord.rhythm}{note.spelling or plain_spelling(note.pitch)}{marks}{_STEMS[chord.stem]}"
+        text = chord.rhythm + note.spelling + marks + _STEMS[chord.stem]
         if tied_back:
             text += "_" if tied_on else "]"
         elif tied_on:

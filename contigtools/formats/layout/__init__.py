@@ -47,9 +47,7 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
     add_curves(span_ends, left_out)
     if piece.directions:
         held = [[note for voice in group for note in notes_of[voice]] for group in groups]
-        shared = share_directions(piece.directions, list(filter(None, held)), grid, left_out)
-        for staff, directions in zip(staves, shared, strict=False):
-            staff.directions = directions
+        share_directions(piece.directions, staves, held, grid, left_out)
     left_out["fermatas where no voice rests"] += len(fermatas) - len(grid.fermatas_placed)
     return Layout(measures, closing, staves, voices, streams, +left_out)
 

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from operator import attrgetter
 
 from contigtools.formats.layout.layers import Grid, PlacedEnd
-from contigtools.formats.layout.types import Curve
+from contigtools.formats.layout.types import Curve, Staff
 from contigtools.piece import Direction, Note
 from contigtools.signs import HAIRPIN_STOPS
 
+_onset = attrgetter("onset")
 _LEVELS = 6  # as many overlapping slurs as MusicXML can number
 _LASTING = frozenset(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"))
 _LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text directions"}
@@ -42,9 +43,13 @@ def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
 
 
 def share_directions(
-    directions: list[Direction], staves: list[list[Note]], grid: Grid, left_out: Counter[str]
-) -> list[list[Direction]]:
-    """The directions of each staff, whose notes are given in time order.
+    directions: list[Direction],
+    staves: list[Staff],
+    notes: list[list[Note]],
+    grid: Grid,
+    left_out: Counter[str],
+) -> None:
+    """Fill in the directions of each staff, whose notes are given in time order.
 
     A staff takes a direction if the note that it is playing, or else its next in that measure, came
     from one of the direction's parts. One that rests takes the latest level when it enters again.
@@ -52,7 +57,7 @@ def share_directions(
     shared: list[set[Direction]] = [set() for _ in staves]
     entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
     hairpins: dict[tuple[str, tuple[int, ...]], list[int]] = {}  # the staves that await a stop
-    readers = _Readers(staves, grid)
+    readers = _Readers(staves, notes, grid)
     for direction in sorted(set(directions), key=_direction_order):
         time, kind, text, parts = direction
         if kind == "rest_fermata":
@@ -68,10 +73,10 @@ def share_directions(
             shared[staff].add(Direction(time, kind, text, ()))
         if not takers:
             left_out[f"{_LOST[kind]} of silent parts"] += 1
-    for taken, levels in zip(shared, entry_levels, strict=True):
+    for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
         restated = {grid.index(each.time) for each in taken if each.kind == "dynamic"}
         taken.update(level for level in levels.values() if grid.index(level.time) not in restated)
-    return [sorted(taken, key=_direction_order) for taken in shared]
+        target.directions = sorted(taken, key=_direction_order)
 
 
 def _direction_order(direction: Direction) -> tuple[int, int, str, str]:
@@ -83,16 +88,16 @@ def _direction_order(direction: Direction) -> tuple[int, int, str, str]:
 class _Readers:
     """Finds the staves that a direction speaks to."""
 
-    def __init__(self, staves: list[list[Note]], grid: Grid) -> None:
+    def __init__(self, staves: list[Staff], notes: list[list[Note]], grid: Grid) -> None:
         self._grid = grid
-        self._staves = staves
+        self._notes = notes
         self._by_measure: dict[int, set[int]] = defaultdict(set)
         self._by_part: dict[int, list[tuple[int, int]]] = defaultdict(list)  # onset and staff
-        for staff, notes in enumerate(staves):
-            for index in range(grid.index(notes[0].onset), grid.index(_end(notes[-1])) + 1):
-                self._by_measure[index].add(staff)
-            for note in notes:
-                self._by_part[note.part].append((note.onset, staff))
+        for number, (staff, held) in enumerate(zip(staves, notes, strict=True)):
+            for index in range(len(staff.measures) if held else 0):
+                self._by_measure[staff.first_measure + index].add(number)
+            for note in held:
+                self._by_part[note.part].append((note.onset, number))
         for places in self._by_part.values():
             places.sort()
 
@@ -102,10 +107,12 @@ class _Readers:
         measure = self._grid.index(time)
         takers, resting = [], []
         for staff in self._by_measure[measure]:
-            notes = self._staves[staff]
+            notes = self._notes[staff]
             at = bisect_right(notes, time, key=_onset)
-            if at == len(notes) or (at and _end(notes[at - 1]) > time):
-                at = max(at - 1, 0)
+            if at and notes[at - 1].onset + notes[at - 1].duration > time:
+                at -= 1
+            elif at == len(notes):
+                continue
             onset = notes[at].onset
             chord = notes[
                 bisect_left(notes, onset, key=_onset) : bisect_right(notes, onset, key=_onset)
@@ -125,10 +132,3 @@ class _Readers:
                 (abs(onset - time), staff) for onset, staff in places[max(at - 1, 0) : at + 1]
             ]
         return [min(choices)[1]] if choices else []
-
-
-_onset = attrgetter("onset")
-
-
-def _end(note: Note) -> int:
-    return note.onset + note.duration
