@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from os.path import basename
 from typing import NamedTuple
 
 from contigtools.cli import messages
@@ -164,11 +165,12 @@ def _screen(table: list[Scored], path: str | None) -> str:
         )
 
     *pieces, pooled = table
+    folders_needless = len({basename(piece.name) for piece in pieces}) == len(pieces)
     scores = grid("piece", (heading for heading, _ in _SCREEN_COLUMNS.values()))
     for piece in table if len(pieces) > 1 else pieces:
         row = piece.row()
         scores.add_row(
-            Text(_short(piece.name, pieces)),
+            Text(printable(basename(piece.name) if folders_needless else piece.name)),
             *("" if row[c] is None else f.format(row[c]) for c, (_, f) in _SCREEN_COLUMNS.items()),
             style="bold" if piece is pooled else None,
         )
@@ -183,12 +185,6 @@ def _screen(table: list[Scored], path: str | None) -> str:
         if pooled.used_staves:
             console.print("The source's staves and stems counted as evidence (--use-staves).")
     return captured.get()
-
-
-def _short(name: str, pieces: list[Scored]) -> str:
-    """Without the folder, if the first and last pieces' is the same."""
-    folder = pieces[0].name[: pieces[0].name.rfind("/") + 1]
-    return printable(name.removeprefix(folder) if pieces[-1].name.startswith(folder) else name)
 
 
 def _plain(cell: Cell) -> str:
