@@ -114,10 +114,11 @@ def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts
     from contigtools.metrics.reference_files import References
 
     piece = _one_piece(estimate)
+    truth = None
     if isinstance(reference, str | os.PathLike):
         truth = References([os.fspath(reference)], mono=False).find(piece.name, 0)
-    else:
-        truth = None if reference is None else reference_of(_one_piece(reference))
+    elif reference is not None:
+        truth = reference_of(_one_piece(reference))
     give_voices(piece, has_reference=truth is not None)
     return evaluation.evaluate(piece, truth).counts
 

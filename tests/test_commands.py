@@ -6,6 +6,8 @@ import select
 import shutil
 import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -116,7 +118,7 @@ def test_an_interrupt_is_silent_and_leaves_no_file(start, tmp_path, number):
     process = start("contigs -j 2 -o out.hmd a.krn gone.krn -")
     read_until(process.stderr.fileno(), b"directory\n")
     os.killpg(process.pid, number)
-    assert process.wait() in (-number, 128 + number)
+    assert process.wait() == (-number if number == signal.SIGINT else 128 + number)
     assert process.stderr.read() == b""  # ends only when the workers have
     assert set(tmp_path.iterdir()) == before
 
@@ -127,6 +129,25 @@ def test_a_killed_command_leaves_no_worker_and_fails_the_next(start, run):
     process.kill()
     assert process.stderr.read() == b""
     assert "breaks off" in run(CONNECT, output.decode(), status=1).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
+def test_a_killed_worker_is_reported_downstream(start):
+    process = start("contigs -j 2 --to tsv a.krn -")
+    read_until(process.stdout.fileno(), b"\na.krn")
+    worker = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+    os.kill(int(worker), signal.SIGKILL)
+    while Path(f"/proc/{worker}").exists():  # until the command has noticed
+        time.sleep(0.01)
+    output, messages = process.communicate(b"**kern\n4c\n*-\n")
+    assert b"\n!!!!FAILED: " in output
+    assert b"a worker was killed" in messages and process.returncode == 1
+
+
+def test_standard_streams_that_are_closed_or_named(run, tmp_path):
+    assert "is closed" in run("contigs a.krn >&-", status=1).stderr
+    run("echo first > log; contigs a.krn -o /dev/stdout >> log")
+    assert (tmp_path / "log").read_text() == "first\n" + run("contigs a.krn").stdout
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

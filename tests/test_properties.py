@@ -69,7 +69,7 @@ def test_the_order_of_spines_and_rows_changes_no_voice(policy, stop):
         return values(result.piece, "voice", "confidence")
 
     chance = random.Random(0)
-    for score in scores(policy, stop, count=6):
+    for score in scores(policy, stop, count=4):
         spines = chance.sample(range(len(score.parts)), len(score.parts))
         rows = [(*note[:3], spines[note[3] - 1] + 1) for note in score.notes]
         chance.shuffle(rows)

@@ -49,6 +49,11 @@ def test_other_files_are_refused_with_the_formats_that_are_read(data):
         recognise(data)
 
 
+def test_kern_in_utf16_is_refused_by_name():
+    with pytest.raises(InputError, match="UTF-16"):
+        recognise(PIECE.decode().encode("utf-16"))
+
+
 @pytest.mark.parametrize("opener", [io.BytesIO, Trickle])
 @pytest.mark.parametrize(
     "files, names",

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -29,17 +30,20 @@ def contigtools() -> NoReturn:
 def _run(program: str, commands: Sequence[str], completion: bool = True) -> NoReturn:
     # Cores go to whole pieces; BLAS threads would only contend, and could change the last digit.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    gc.set_threshold(200_000)  # notes form no cycles, and there are many of them
+    gc.set_threshold(200_000)  # no collection while modules load
+    if not (sys.stdin and sys.stdout and sys.stderr):
+        sys.exit(f"{program}: a standard stream is closed; redirect it to {os.devnull} instead")
     try:
         status = _status_of(program, commands, completion)
     except KeyboardInterrupt:
-        status = 130
+        status = 128 + signal.SIGINT
+    if status == 128 + signal.SIGINT:  # a shell loop stops only if the signal itself ends us
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
     os._exit(status)  # freeing every object one by one would take longer than a small piece
 
 
 def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
-    import signal
-
     import typer
 
     from contigtools.cli import messages

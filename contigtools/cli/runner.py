@@ -1,5 +1,6 @@
 """What every command does around its own work: read pieces, spread them over cores, report."""
 
+import gc
 import os
 import sys
 import traceback
@@ -70,12 +71,13 @@ def outcomes(
         check_holds_several(to)
     # Of the commands in a pipeline, only the one that reads files draws a bar.
     progress = progress and ("-" not in paths or os.path.isfile("/dev/stdin"))
-    yield from spread(
-        partial(attempt, work, inputs.mono),
-        chain([first], pieces),
-        inputs.jobs,
-        messages.progress("pieces", len(paths) if len(paths) > 1 else None, progress),
-    )
+    bar = messages.progress("pieces", len(paths) if len(paths) > 1 else None, progress)
+    try:
+        yield from spread(
+            partial(attempt, work, inputs.mono), chain([first], pieces), inputs.jobs, bar
+        )
+    except InputError as error:  # a worker died; as an outcome, it reaches the next command too
+        yield Outcome("the remaining pieces", last=True, failure=str(error))
 
 
 def spread(
@@ -107,11 +109,9 @@ def report(outcome: Outcome[Value]) -> None:
 
 
 def attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
+    gc.disable()  # searching a large piece's notes for cycles would take a sixth of the time
     try:
-        piece = source.read()
-        if mono:
-            piece = reduce_to_mono(piece)
-        return Outcome(piece.name, source.last, work(piece), notices=_notices(piece))
+        return _outcome(work, mono, source)
     except InputError as error:
         refusal = error
     except MemoryError:
@@ -119,9 +119,14 @@ def attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outco
     except Exception as error:  # a bug, which must not cost a batch its other pieces
         traceback.print_exc()
         refusal = InputError(f"internal error: {error!r}")
+    finally:
+        gc.enable()
     return Outcome(source.name, source.last, failure=str(source.locate(refusal)))
 
 
-def _notices(piece: Piece) -> list[str]:
+def _outcome(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
+    piece = reduce_to_mono(source.read()) if mono else source.read()
+    value = work(piece)
     counts = ", ".join(f"{kind} ({count})" for kind, count in piece.left_out.items() if count)
-    return [*dict.fromkeys(piece.notices), *([f"left out: {counts}"] if counts else [])]
+    notices = [*dict.fromkeys(piece.notices), *([f"left out: {counts}"] if counts else [])]
+    return Outcome(piece.name, source.last, value, notices=notices)

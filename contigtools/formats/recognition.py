@@ -39,5 +39,7 @@ def recognise(data: bytes) -> InputFormat:
     head = data[:_HEAD_BYTES].decode(encoding, "replace").replace("\r", "\n")
     for format, sign in _TEXT_SIGNS:
         if re.search(sign, head):
+            if format == "kern" and encoding == "utf-16":
+                raise InputError("kern is not read in UTF-16: save it as UTF-8")
             return format
     raise InputError(f"not a score, nor a table with onset, duration and pitch; {_READABLE}")

@@ -39,8 +39,9 @@ def choose_format(to: Format | None, path: str | None, allowed: Sequence[Format]
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends well and has written something."""
-    if os.path.exists(path) and not os.path.isfile(path):  # a device or a named pipe
-        with open(path, "wb") as device:
+    is_descriptor = os.fspath(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
+    if is_descriptor or (os.path.exists(path) and not os.path.isfile(path)):  # such as a named pipe
+        with open(path, "ab") as device:
             yield device
         return
     target = os.path.realpath(path)
