@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from contigtools.errors import InputError
+from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.pitch import midi_number
 from contigtools.rhythm import Ratio, quarters_of
 
@@ -44,6 +45,8 @@ def parse_token(token: str) -> tuple[Written, ...]:
     for text in token.split():
         if text != ".":
             members.append(_parse_member(text, members[0] if members else None))
+    if len(members) > MAX_SIMULTANEOUS_NOTES:
+        raise InputError(f"more than {MAX_SIMULTANEOUS_NOTES} notes sound at once")
     if not members:
         raise InputError(f"{token[:40]!r} is not a note or rest")
     return tuple(members)

@@ -1,6 +1,6 @@
 """Sorts the notes of one staff into chords and layers, and fills the gaps with rests."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from itertools import groupby
 from operator import attrgetter
@@ -83,14 +83,7 @@ class StaffBuilder:
         heads = self._cut(note)
         for line in self._lines:
             at = bisect_left(line, note.onset, key=_time)
-            if (
-                at < len(line)
-                and all(
-                    chord.duration == head.duration and chord.heads[-1].note.pitch > note.pitch
-                    for chord, head in zip(line[at:], heads, strict=False)
-                )
-                and line[at].time == note.onset
-            ):
+            if at < len(line) and line[at].time == note.onset and _fits(note, heads, line[at:]):
                 break
         else:
             line = self._free_line(note.onset)
@@ -111,7 +104,7 @@ class StaffBuilder:
         return self._lines[-1]
 
     def _attach(self, chord: Chord, voice: int, notehead: Notehead, head: Head) -> None:
-        chord.heads.append(notehead)
+        insort(chord.heads, notehead, key=lambda each: -each.note.pitch)
         if chord.lyrics and head.lyrics != chord.lyrics:
             self._left_out["syllables on a chord's lower notes"] += sum(map(bool, head.lyrics))
         chord.lyrics = chord.lyrics or head.lyrics
@@ -216,6 +209,14 @@ class StaffBuilder:
                 rests.append(Chord(time, ticks, rhythm, [], hidden=hidden, fermata=time in held))
                 time += ticks
         return rests
+
+
+def _fits(note: Note, heads: list[Head], chords: list[Chord]) -> bool:
+    return all(
+        chord.duration == head.duration
+        and all(each.note.pitch != note.pitch for each in chord.heads)
+        for chord, head in zip(chords, heads, strict=False)
+    )
 
 
 def _set_stems(layers: list[Layer]) -> None:

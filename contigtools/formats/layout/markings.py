@@ -10,7 +10,7 @@ from contigtools.piece import Direction, Note
 from contigtools.signs import HAIRPIN_STOPS
 
 _onset = attrgetter("onset")
-_LEVELS = 6  # as many overlapping slurs as MusicXML can number
+_LEVELS = 4  # of overlapping slurs; verovio aborts on more
 _LASTING = frozenset(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"))
 _LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text directions"}
 
@@ -29,16 +29,22 @@ def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
         ]
         pairs.sort(key=lambda pair: (pair[0].position, pair[1].position))
         latest: dict[tuple[str, int], PlacedEnd] = {}  # the last stop of each kind and level
+        drawn = set()  # the notes of a chord share one slur
         for start, stop in pairs:
             kind = start.end.kind
+            lost.discard(start.end.number)
+            if (kind, id(start.chord), id(stop.chord)) in drawn:
+                continue
+            drawn.add((kind, id(start.chord), id(stop.chord)))
             for level in range(_LEVELS):
                 other = latest.get((kind, level))
                 if not other or other.position < start.position or other.chord is start.chord:
                     latest[kind, level] = stop
                     start.chord.curves += (Curve(kind, level, True),)
                     stop.chord.curves = (Curve(kind, level, False), *stop.chord.curves)
-                    lost.discard(start.end.number)
                     break
+            else:
+                left_out[f"slurs under {_LEVELS} others"] += 1
     left_out["slurs between voices"] += len(lost)
 
 
@@ -51,8 +57,9 @@ def share_directions(
 ) -> None:
     """Fill in the directions of each staff, whose notes are given in time order.
 
-    A staff takes a direction if the note that it is playing, or else its next in that measure, came
-    from one of the direction's parts. One that rests takes the latest level when it enters again.
+    A staff takes a direction if the note that it is playing came from one of the direction's parts.
+    One that rests goes by its next note: it takes the hairpins and words of that note's measure,
+    and the latest dynamic level as it enters.
     """
     shared: list[set[Direction]] = [set() for _ in staves]
     entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
@@ -67,6 +74,8 @@ def share_directions(
             takers, resting = readers.of(direction)
             for staff, entry in resting if kind == "dynamic" and text in _LASTING else ():
                 entry_levels[staff][entry] = Direction(entry, kind, text, ())
+                if staff in takers:
+                    del entry_levels[staff][entry]
         if kind == "hairpin" and text in HAIRPIN_STOPS:
             hairpins[HAIRPIN_STOPS[text], parts] = takers
         for staff in takers:
@@ -74,8 +83,8 @@ def share_directions(
         if not takers:
             left_out[f"{_LOST[kind]} of silent parts"] += 1
     for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
-        restated = {grid.index(each.time) for each in taken if each.kind == "dynamic"}
-        taken.update(level for level in levels.values() if grid.index(level.time) not in restated)
+        restated = {each.time for each in taken if each.kind == "dynamic"}
+        taken.update(level for level in levels.values() if level.time not in restated)
         target.directions = sorted(taken, key=_direction_order)
 
 
@@ -103,7 +112,7 @@ class _Readers:
 
     def of(self, direction: Direction) -> tuple[list[int], list[tuple[int, int]]]:
         """The staves that take it now, and those that rest, each with the time of its entry."""
-        time, _, _, parts = direction
+        time, kind, _, parts = direction
         measure = self._grid.index(time)
         takers, resting = [], []
         for staff in self._by_measure[measure]:
@@ -118,7 +127,9 @@ class _Readers:
                 bisect_left(notes, onset, key=_onset) : bisect_right(notes, onset, key=_onset)
             ]
             if any(note.part in parts for note in chord):
-                if onset < self._grid.measures[measure].end:
+                if onset <= time or (
+                    kind != "dynamic" and onset < self._grid.measures[measure].end
+                ):
                     takers.append(staff)
                 else:
                     resting.append((staff, onset))

@@ -16,7 +16,9 @@ def split_duration(
     """Ticks and rhythm of each value, for a duration that starts `offset` ticks into its bar."""
     quarters = numerator, denominator = reduced(duration, ticks_per_quarter)
     if _odd_part(denominator) > 1:
-        is_one_value = _odd_part(numerator) == 1
+        beat, per_beat = beat_quarters(meter)
+        is_short = numerator * per_beat < max(beat, per_beat) * denominator
+        is_one_value = _odd_part(numerator) == 1 and (is_short or not rest)
     else:
         fills_bar = bool(meter) and not offset and quarters == bar_quarters(meter)
         is_one_value = _odd_part(numerator) in (1, 3) and (fills_bar or not rest)
@@ -42,13 +44,13 @@ def _lengths(start: int, end: int, quarter: int, meter: str) -> Iterator[int]:
     numerator, denominator = beat_quarters(meter)
     dotted_beat = numerator * quarter // denominator if numerator % 3 == 0 else 0
     while first < last:
-        length, position = _LONGEST * quarter, first
+        length, position, room = _LONGEST * quarter, first, last - first
         if dotted_beat and dotted_beat % plain == 0:
-            position = first % dotted_beat
-            is_whole_beat = not position and last - first >= dotted_beat
-            length = 4 * dotted_beat if is_whole_beat else dotted_beat * 2 // 3
-            position = first if is_whole_beat else position
-        while length > last - first or position % length:
+            length = 4 * dotted_beat
+            if first % dotted_beat or room < dotted_beat:
+                length, position = dotted_beat * 2 // 3, first % dotted_beat
+                room = min(room, dotted_beat - position)
+        while length > room or position % length:
             length = length // 2 if length % 2 == 0 else plain
         yield length
         first += length
