@@ -7,16 +7,19 @@ import warnings
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
+from copy import deepcopy
 from fractions import Fraction
 from io import StringIO
+from itertools import zip_longest
 from operator import attrgetter
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from contigtools.errors import InputError
 from contigtools.formats.keys import signature_of
 from contigtools.formats.musicxml import document
 from contigtools.formats.musicxml.assembly import merge_ties
+from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import Written
 from contigtools.formats.musicxml.reader import read as read_musicxml
 from contigtools.meter import Bars
@@ -24,26 +27,49 @@ from contigtools.piece import Note, Piece, Sign
 from contigtools.pitch import spell
 from contigtools.rhythm import common_ticks
 
-MAX_MEI_BYTES = 32 * 2**20
 MAX_ABC_BYTES = 2**20  # a tune
 _MEI = "{http://www.music-encoding.org/ns/mei}"
+_MEI_REFERENCES = (
+    ("COM", ".//{*}composer"),
+    ("COM", ".//{*}persName[@role='composer']"),
+    ("OTL", ".//{*}titlePart[@type='main']"),
+    ("OTL", ".//{*}title"),
+)
 # What abc2xml reports when it has changed or skipped notes.
 _ABC_FAULT = re.compile(r"(misplaced symbol|illegal duration|duration too small|error\b).*")
 
 
 def read_mei(data: bytes, name: str) -> Piece:
     """The score in an MEI file; several movements follow one another."""
-    if len(data) > MAX_MEI_BYTES:
-        raise InputError(f"an MEI file may have at most {MAX_MEI_BYTES // 2**20} MB")
+    if len(data) > document.MAX_TREE_BYTES:
+        raise InputError(f"an MEI file may have at most {document.MAX_TREE_BYTES // 2**20} MB")
     root = document.parse(data)
     if not root.tag.startswith(_MEI) or root.find(f".//{_MEI}measure") is None:
         raise InputError("not MEI in common notation: it has no <measure> in MEI's namespace")
+    version = root.get("meiversion", "5")
+    if not version.startswith(("4", "5")):  # the only ones that converter21 takes
+        root.set("meiversion", "4.0" if version < "4" else "5.0")
+    references = _take_mei_header(root)
     from converter21.mei import MeiReader
 
     with _refusing("converter21 cannot read this MEI"):
         parsed = MeiReader(tostring(root, "unicode")).run(None)
     scores = list(parsed.scores) if hasattr(parsed, "scores") else [parsed]
-    return read_musicxml(_in_succession([_export(score) for score in scores]), name)
+    piece = read_musicxml(_in_succession([_export(score) for score in scores]), name)
+    piece.references = references
+    return piece
+
+
+def _take_mei_header(root: Element) -> list[tuple[str, str]]:
+    """Read and empty the header: converter21 4.0 fails on it under music21 10."""
+    references: list[tuple[str, str]] = []
+    for head in root.findall(f".//{_MEI}meiHead"):
+        for key, path in _MEI_REFERENCES:
+            texts = (plain("".join(item.itertext())) for item in head.iterfind(path))
+            if key not in dict(references) and (text := next(filter(None, texts), "")):
+                references.append((key, text))
+        head.clear()
+    return references
 
 
 def read_abc(data: bytes, name: str) -> list[Piece]:
@@ -83,7 +109,7 @@ def from_stream(stream: Any) -> Piece:
         raise InputError("this holds several pieces: loop over its scores")
     if "Measure" not in stream.classes and not stream.recurse().getElementsByClass("Measure"):
         return _from_unbarred(stream)
-    piece = read_musicxml(_export(stream), "stream")
+    piece = read_musicxml(_export(deepcopy(stream)), "stream")
     if not (stream.metadata and stream.metadata.bestTitle):
         piece.references = []  # music21 makes some up
     bars = Bars(piece)
@@ -114,8 +140,21 @@ def _export(stream: Any) -> bytes:
     from music21.musicxml.m21ToXml import GeneralObjectExporter
 
     with _refusing("music21 cannot notate this score"):
+        _mark_short_bars(stream)
         data: bytes = GeneralObjectExporter(stream).parse()
     return data
+
+
+def _mark_short_bars(stream: Any) -> None:
+    """music21 fills a pickup or a divided bar with rests unless it is marked as short."""
+    for staff in stream.getElementsByClass("Part") or [stream]:
+        bars, full = list(staff.getElementsByClass("Measure")), 0
+        for bar, following in zip_longest(bars, bars[1:]):
+            if bar.timeSignature is not None or not full:
+                full = bar.barDuration.quarterLength
+            length = bar.highestTime if following is None else following.offset - bar.offset
+            if 0 < length < full:
+                bar.paddingLeft, bar.paddingRight = 0, full - length
 
 
 def _in_succession(movements: list[bytes]) -> bytes:
@@ -132,7 +171,10 @@ def _in_succession(movements: list[bytes]) -> bytes:
 
 def _from_unbarred(stream: Any) -> Piece:
     """Notes with no measures are taken as they lie: notating them would cut and reorder them."""
-    stream = stream.toSoundingPitch() if stream.atSoundingPitch is False else stream
+    if any(
+        item.atSoundingPitch is False for item in stream.recurse(streamsOnly=True, includeSelf=True)
+    ):
+        stream = stream.toSoundingPitch()
     found = [
         (part, Fraction(item.getOffsetInHierarchy(staff)), Fraction(item.quarterLength), item)
         for part, staff in enumerate(stream.getElementsByClass("Part") or [stream], 1)

@@ -149,7 +149,7 @@ def _unnested(notes: list[Note]) -> list[list[Note]]:
 
 
 def _strokes(notes: list[Note], channel: int) -> list[Event]:
-    """In the order of the notes, so that at one time an earlier note stops before a later starts."""
+    """In the order of the notes, so that an earlier note stops before the next starts."""
     events = []
     for note in notes:
         _, velocity, release = note.touch or _PLAIN_TOUCH

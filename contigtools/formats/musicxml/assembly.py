@@ -13,8 +13,9 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml.part import Measure, PartReader, Written
 from contigtools.formats.musicxml.signs import joined_style
 from contigtools.formats.musicxml.values import in_ticks
-from contigtools.limits import MAX_QUARTERS, MAX_TICKS_PER_QUARTER
+from contigtools.limits import MAX_QUARTERS
 from contigtools.piece import Barline, Direction, Head, Note, Piece, Sign, SpanEnd
+from contigtools.rhythm import common_ticks
 
 _BAR_NUMBER = re.compile(r"[0-9]{1,9}[a-z]?")
 _time = attrgetter("time")
@@ -23,12 +24,12 @@ _time = attrgetter("time")
 def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
     """Fill the piece from its named parts, top first."""
     starts = _read_bars(piece, [part for _, part in parts])
-    staves_above = slurs = 0
+    staves_above = 0
+    for number, ends in enumerate((ends for _, part in parts for ends in part.slurs), 1):
+        for note, opens in zip(ends, (True, False), strict=True):
+            head = note.heads[0]
+            note.heads = (head._replace(spans=(*head.spans, SpanEnd("slur", number, opens))),)
     for name, part in parts:
-        for slurs, ends in enumerate(part.slurs, slurs + 1):  # noqa: B020
-            for note, opens in zip(ends, (True, False), strict=True):
-                head = note.heads[0]
-                note.heads = (head._replace(spans=(*head.spans, SpanEnd("slur", slurs, opens))),)
         piece.left_out["slurs with one end"] += part.slur_starts - len(part.slurs)
         piece.notes += merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
         piece.directions += _place_directions(part, starts, staves_above)
@@ -99,7 +100,7 @@ def _place_heads(part: PartReader, starts: list[int], staves_above: int) -> list
     homes: dict[str, int] = {}
     if part.staves > 1 and not part.voices_per_staff:
         uses = Counter(place for measure in part.measures for place in measure.voices)
-        homes = {voice: staff for voice, staff in sorted(uses, key=lambda at: (uses[at], -at[1]))}
+        homes = dict(sorted(uses, key=lambda at: (uses[at], -at[1])))  # the commonest is last
     placed: list[Written] = []
     for measure, start in zip(part.measures, starts, strict=False):
         voices = {(homes.get(voice, staff), len(voice), voice) for voice, staff in measure.voices}
@@ -119,6 +120,7 @@ def merge_ties(heads: list[Written], left_out: Counter[str]) -> list[Note]:
     """Join each tied head to the note of its pitch that ends there, in its own voice if any."""
     notes: list[Note] = []
     waiting: dict[tuple[int, int], list[tuple[Note, str]]] = {}
+    later_heads: dict[int, list[Head]] = defaultdict(list)
     continuations = [head for head in heads if head.tied_back and head.note.duration]
     own = {(head.note.onset, head.note.pitch, head.voice) for head in continuations}
     for note, voice, tied_back, tied_on in heads:
@@ -131,12 +133,15 @@ def merge_ties(heads: list[Written], left_out: Counter[str]) -> list[Note]:
             ties.remove(fitting[0])
             first = fitting[0][0]
             first.duration += note.duration
-            first.heads += note.heads
+            later_heads[id(first)] += note.heads
             note = first
         else:
             notes.append(note)
         if tied_on:
             waiting.setdefault((note.onset + note.duration, note.pitch), []).append((note, voice))
+    for note in notes:
+        if id(note) in later_heads:
+            note.heads += tuple(later_heads[id(note)])
     left_out["ties that join no two notes"] += sum(map(len, waiting.values()))
     return notes
 
@@ -161,12 +166,10 @@ def _reduce_ticks(piece: Piece) -> None:
     """Change to the fewest ticks to the quarter that keep every time whole."""
     times = {head.duration for note in piece.notes for head in note.heads}
     times |= {note.onset for note in piece.notes}
-    times |= {item[0] for item in (*piece.barlines, *piece.signs, *piece.directions)}
+    times |= set(map(_time, [*piece.barlines, *piece.signs, *piece.directions]))
     tick = gcd(piece.ticks_per_quarter, *times)
-    piece.ticks_per_quarter //= tick
+    piece.ticks_per_quarter = common_ticks([piece.ticks_per_quarter // tick])
     piece.length //= tick
-    if piece.ticks_per_quarter > MAX_TICKS_PER_QUARTER:
-        raise InputError(f"the rhythms divide a quarter into over {MAX_TICKS_PER_QUARTER:,} ticks")
     if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
         raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
     reduced: dict[tuple[Head, ...], tuple[Head, ...]] = {}

@@ -11,7 +11,9 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml.vocabulary import CONTAINER
 from contigtools.limits import MAX_BYTES
 
-_CHUNK = 2**16
+CHUNK = 2**16
+MAX_TREE_BYTES = 32 * 2**20  # of XML held as elements at once
+_MAX_CONTAINER_BYTES = 2**20
 
 
 class _RootReached(Exception):
@@ -49,8 +51,8 @@ def growing_root(data: bytes) -> Iterator[tuple[Element, bool]]:
     holder = builder.start("document", {})
     parser = XMLParser(target=builder)
     try:
-        for start in range(0, len(data), _CHUNK):
-            parser.feed(data[start : start + _CHUNK])
+        for start in range(0, len(data), CHUNK):
+            parser.feed(data[start : start + CHUNK])
             if len(holder):
                 yield holder[0], False
         parser.close()
@@ -71,12 +73,12 @@ def unpack(data: bytes) -> bytes:
     import zipfile
     import zlib
 
-    def member(name: str) -> bytes:
+    def member(name: str, limit: int) -> bytes:
         if name not in archive.namelist():
             raise InputError(f"not a MusicXML archive: it holds no {name[:80]!r}")
         entry = archive.getinfo(name)
-        if entry.file_size > MAX_BYTES:
-            raise InputError(f"the archive unpacks to more than {MAX_BYTES // 2**20} MB")
+        if entry.file_size > limit:
+            raise InputError(f"the archive unpacks to more than {limit // 2**20} MB")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("a MusicXML archive must be stored or deflated")
         with archive.open(entry) as file:
@@ -84,10 +86,10 @@ def unpack(data: bytes) -> bytes:
 
     try:
         archive = zipfile.ZipFile(BytesIO(data))
-        score = parse(member(CONTAINER)).find(".//{*}rootfile")
+        score = parse(member(CONTAINER, _MAX_CONTAINER_BYTES)).find(".//{*}rootfile")
         if score is None:
             raise InputError(f"not a MusicXML archive: {CONTAINER} names no score")
-        return member(score.get("full-path", ""))
+        return member(score.get("full-path", ""), MAX_BYTES)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):

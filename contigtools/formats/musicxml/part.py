@@ -61,6 +61,8 @@ class PartReader:
         self._signature = ""
         self._transpositions = {0: (0, 0)}  # by staff; 0 for all
         self._is_drum_staff: dict[int, bool] = {}
+        self._graces: list[Note] = []
+        self._grace_chords = 0
         self._open_slurs: dict[str, Note] = {}
         self._open_hairpins: dict[str, str] = {}
 
@@ -73,7 +75,6 @@ class PartReader:
         self._rounding = 0  # what the file's durations have added to the true time
         self._first_staves: dict[str, int] = {}
         self._early_slur_ends: dict[str, Note] = {}
-        self._graces: list[Note] = []
         for child in element:
             tag = child.tag
             if tag == "note":
@@ -92,6 +93,7 @@ class PartReader:
                 markings.count_lost(child, self._left_out)
             if self._time > measure.length:
                 measure.length = self._time
+        self._order_graces()
 
     def _note(self, element: Element) -> None:
         find, text = element.find, element.findtext
@@ -131,7 +133,7 @@ class PartReader:
             marks = ""
             if not length:
                 marks = "q" if grace is None or grace.get("slash") == "yes" else "qq"
-                note.grace_order = -1
+                note.grace_order = self._grace_chords
                 self._graces.append(note)
             self._keep(element, note, voice, rhythm, marks)
 
@@ -141,11 +143,16 @@ class PartReader:
         self._time += length
         self._rounding += stated - length
         if length:
-            self._graces.clear()
+            self._order_graces()
             if not self._onset and self._first_staves.setdefault(voice, staff) != staff:
                 self.voices_per_staff = True
-        for earlier in self._graces:
-            earlier.grace_order -= 1
+        else:
+            self._grace_chords += 1
+
+    def _order_graces(self) -> None:
+        """Count the latest grace notes back from what they lead into."""
+        while self._graces:
+            self._graces.pop().grace_order -= self._grace_chords + 1
 
     def _rest(self, element: Element, voice: str, staff: int) -> None:
         if element.get("print-object") != "no":
@@ -196,7 +203,7 @@ class PartReader:
         # of the two places is the one meant.
         time = max(time, time + self._rounding, key=lambda place: gcd(place, self._unit))
         self._time, self._rounding = max(time, 0), 0
-        self._graces.clear()
+        self._order_graces()
 
     def _staff(self, text: str | None) -> int:
         staff = values.whole_number(text, "staff")

@@ -9,13 +9,14 @@ from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.assembly import assemble
-from contigtools.formats.musicxml.document import growing_root, unpack
+from contigtools.formats.musicxml.document import CHUNK, MAX_TREE_BYTES, growing_root, unpack
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import PartReader
 from contigtools.formats.musicxml.values import TooCoarse
 from contigtools.formats.musicxml.vocabulary import CREATORS, REFERENCE_PATHS
-from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES, MAX_TICKS_PER_QUARTER
+from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
 from contigtools.piece import Piece
+from contigtools.rhythm import common_ticks
 
 # Ticks to the quarter while reading: fine enough that a second reading is seldom needed.
 _FIRST_UNIT = lcm(*range(1, 32)) * 2**8 * 15
@@ -24,19 +25,24 @@ _FIRST_UNIT = lcm(*range(1, 32)) * 2**8 * 15
 def read(data: bytes, name: str) -> Piece:
     """The piece in a MusicXML file. Each staff is a part."""
     data, unit = unpack(data), _FIRST_UNIT
-    while unit <= _FIRST_UNIT * MAX_TICKS_PER_QUARTER:
+    while True:
         try:
             return _read(data, Piece(name, unit, []))
         except TooCoarse as coarse:
-            unit *= coarse.factor
-    raise InputError(f"the rhythms divide a quarter into over {MAX_TICKS_PER_QUARTER:,} ticks")
+            unit = _FIRST_UNIT * common_ticks([unit // _FIRST_UNIT * coarse.factor])
 
 
 def _read(data: bytes, piece: Piece) -> Piece:
     parts: dict[str, PartReader] = {}
-    notes = 0
+    notes = measures = idle = 0
     for root, whole in growing_root(data):
-        for identifier, number, element in _take_measures(root, whole):
+        taken = list(_take_measures(root, whole))
+        idle += 0 if taken else CHUNK
+        if idle > MAX_TREE_BYTES:
+            raise InputError(
+                f"over {MAX_TREE_BYTES // 2**20} MB of the XML is not ordinary measures"
+            )
+        for identifier, number, element in taken:
             if identifier not in parts:
                 parts[identifier] = PartReader(piece.ticks_per_quarter, piece.left_out)
             part = parts[identifier]
@@ -46,7 +52,12 @@ def _read(data: bytes, piece: Piece) -> Piece:
                 place = f"part {identifier[:20]!r}, measure {number[:20]!r}"
                 raise InputError(f"{place}: {error.cause}") from None
             notes += len(part.measures[-1].heads)
-            if notes > MAX_NOTES or len(part.measures) > MAX_BARS or len(parts) > MAX_SPINES:
+            measures += 1
+            if (
+                max(notes, measures) > MAX_NOTES
+                or len(part.measures) > MAX_BARS
+                or len(parts) > MAX_SPINES
+            ):
                 raise InputError(
                     f"more than {MAX_NOTES:,} notes, {MAX_BARS:,} bars or {MAX_SPINES} parts"
                 )

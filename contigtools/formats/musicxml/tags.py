@@ -115,7 +115,7 @@ def right_barline(style: str, ending: str) -> str:
     name = (
         "light-heavy" if repeats or style.startswith("=") else _STYLE_NAMES.get(style.rstrip(";"))
     )
-    inner = f"<bar-style>{name}</bar-style>" if name else ""
+    inner = f"<bar-style>{name or 'regular'}</bar-style>" if name or ending or ";" in style else ""
     inner += "<fermata/>" * (";" in style) + _ending(ending, "stop" if repeats else "discontinue")
     inner += '<repeat direction="backward"/>' * repeats
     return inner and f'<barline location="right">{inner}</barline>'

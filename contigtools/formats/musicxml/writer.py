@@ -30,8 +30,11 @@ def write(piece: Piece, *, compressed: bool = False, ids: bool = False) -> bytes
     writer = StaffWriter(score, layout, ids)
     entries, parts = [], []
     for number, staff in enumerate(layout.staves, 1):
-        name = tag("part-name", staff.name or f"Streams {number}")
-        entries.append(f'<score-part id="P{number}">{name}</score-part>')
+        name = staff.name or f"Streams {number}"
+        entries.append(
+            f'<score-part id="P{number}">{tag("part-name", name)}<score-instrument id="I{number}">'
+            "<instrument-name>Piano</instrument-name></score-instrument></score-part>"
+        )
         parts += [f'<part id="P{number}">', *writer.lines(staff), "</part>"]
     if len(entries) > 1:
         entries.insert(

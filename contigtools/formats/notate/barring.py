@@ -6,14 +6,14 @@ from bisect import insort
 from collections import defaultdict
 from functools import cache
 from itertools import pairwise
-from math import lcm, log2, prod
+from math import lcm, log2, prod, sqrt
 from operator import attrgetter
 from statistics import fmean, median, mode, pstdev
 from typing import NamedTuple
 
 from contigtools.formats.midi.conductor import add_bars
 from contigtools.formats.notate.sequenced import rescale
-from contigtools.piece import Barline, Piece, Sign
+from contigtools.piece import Barline, Note, Piece, Sign, reading_order
 from contigtools.rhythm import reduced
 
 
@@ -21,19 +21,20 @@ class Meter(NamedTuple):
     text: str
     groups: tuple[int, ...]  # how the bar divides, and those parts in turn, down to the pulse
     pulses_per_quarter: int
-    favour: float  # what its fit is multiplied by: common meters win close calls
 
 
-METERS = (
-    Meter("4/4", (2, 2, 2, 2), 4, 1.03),
-    Meter("3/4", (3, 2, 2), 4, 1.0),
-    Meter("6/8", (2, 3, 2), 4, 1.0),
-    Meter("9/8", (3, 3, 2), 4, 0.95),
-    Meter("6/8", (2, 3), 2, 0.95),
-    Meter("9/8", (3, 3), 2, 0.95),
-    Meter("12/8", (2, 2, 3), 2, 0.95),
-)
-_DUPLE_DOWNBEAT = 0.3  # in four-beat bars, the first beat is hardly heavier than the third
+# Families of meters, each under a number of pulses that all its bars go into.
+METERS = {
+    16: (Meter("4/4", (2, 2, 2, 2), 4),),
+    12: (
+        Meter("3/4", (3, 2, 2), 4),
+        Meter("6/8", (2, 3, 2), 4),
+        Meter("12/8", (2, 2, 3), 2),
+    ),
+    18: (Meter("9/8", (3, 3, 2), 4), Meter("9/8", (3, 3), 2)),
+}
+_COMMON_TIME = 2.0  # standard errors by which another family must recur more
+_DOWNBEAT_OF_FOUR = 0.3  # of four beats, the first is hardly heavier than the third
 _ENOUGH_NOTES = 48  # to tell a meter by
 
 
@@ -41,7 +42,7 @@ _ENOUGH_NOTES = 48  # to tell a meter by
 def strengths(meter: Meter) -> list[float]:
     """How strong each pulse of the bar is, with mean 0 and deviation 1."""
     spans = [prod(meter.groups[level:]) for level in range(len(meter.groups))]
-    steps = [_DUPLE_DOWNBEAT if meter.groups[0] == 2 == meter.groups[1] else 1.0] + [1.0] * len(spans)
+    steps = [_DOWNBEAT_OF_FOUR if meter.groups[:2] == (2, 2) else 1.0, *[1.0] * len(spans)]
     levels = [
         sum(step for span, step in zip(spans, steps, strict=False) if pulse % span == 0)
         for pulse in range(spans[0])
@@ -56,6 +57,31 @@ def accents(notes: list[tuple[float, float]]) -> dict[float, float]:
     for onset, length in notes:
         weights[onset] += 0.5 + min(max(log2(length / usual), -0.4), 2)
     return weights
+
+
+def likely_meters(notes: list[Note], pulse: int) -> tuple[Meter, ...]:
+    """The family of meters at whose bar lengths melodic figures recur most."""
+    lines: dict[int, list[Note]] = defaultdict(list)
+    for note in sorted(notes, key=reading_order):
+        lines[note.voice].append(note)
+    figures = {
+        (
+            b.onset,
+            b.onset - a.onset,
+            c.onset - b.onset,
+            round((b.pitch - a.pitch) / 1.75),
+            round((c.pitch - b.pitch) / 1.75),
+        )
+        for line in lines.values()
+        for a, b, c in zip(line, line[1:], line[2:], strict=False)
+    }  # intervals are in scale steps, roughly
+
+    def recurrence(bar: int) -> float:
+        lags = [bars * bar * pulse for bars in (1, 2)]
+        found = sum((figure[0] + lag, *figure[1:]) in figures for figure in figures for lag in lags)
+        return found + (bar == 16) * _COMMON_TIME * sqrt(found + 4)
+
+    return METERS[max(METERS, key=recurrence)]
 
 
 def supply_bars(piece: Piece) -> None:
@@ -93,13 +119,21 @@ def _likeliest_meter(piece: Piece) -> tuple[str, int]:
         return "4/4", 0
     weights = [(int(time), weight) for time, weight in accents(notes).items() if time % 1 == 0]
     options = []
-    for meter in (meter for meter in METERS if meter.pulses_per_quarter == 4):
+    for meter in likely_meters(piece.notes, sixteenth):
+        if meter.pulses_per_quarter != 4:
+            continue
         bar = strengths(meter)
         folded = [0.0] * len(bar)
         for time, weight in weights:
             folded[time % len(bar)] += weight
         for pickup in range(len(bar)):
             fit = sum(weight * bar[place - pickup] for place, weight in enumerate(folded))
-            options.append((fit * meter.favour * (1 if pickup else 1.1), meter.text, pickup))
+            options.append(
+                (
+                    fit * (1 + 0.03 * (not pickup) + 0.06 * (3 * pickup <= len(bar))),
+                    meter.text,
+                    pickup,
+                )
+            )
     _, text, pickup = max(options, key=lambda option: option[0])
     return text, pickup * sixteenth

@@ -5,12 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median
 
 from contigtools import meter
-from contigtools.formats.notate.barring import accents, set_meter, strengths
-from contigtools.formats.notate.pulse import Pulse, follow
+from contigtools.formats.notate.barring import accents, likely_meters, set_meter, strengths
+from contigtools.formats.notate.pulse import Player, Pulse
 from contigtools.piece import Note, Piece, Sign
 from contigtools.timing import steady_playing
 
@@ -31,7 +31,14 @@ def quantise(piece: Piece) -> None:
         lines[onset].add(note.voice or -note.pitch)
     times = sorted(lines)
     weights = accents(_heard_lengths(notes, spans))
-    pulse = follow(times, [weights[time] for time in times])
+    player = Player(times, [weights[time] for time in times])
+    counts = {times[index]: count for index, count in player.unmetered().items()}
+    on_pulse = [
+        Note(counts[onset], 1, note.pitch, voice=note.voice)
+        for note, (onset, _) in zip(notes, spans, strict=True)
+        if onset in counts
+    ]
+    pulse = player.count(likely_meters(on_pulse, 1))
     ticks = _place_onsets(pulse, times, [lines[time] for time in times])
     anchors = [times[index] for index in pulse.anchors]
     periods = [
@@ -107,14 +114,14 @@ def _clock(times: list[float], ticks: list[int], last_rate: float) -> Callable[[
 
 
 def _place_ends(notes: list[Note], all_onsets: list[int], beat: int) -> None:
-    """End each chord at its voice's next onset or, before a real rest, on a plain part of a beat."""
+    """End each chord at its voice's next onset or, before a real rest, on a plain value."""
     chords: dict[int, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
     for index, note in enumerate(notes):
         if note.duration:
             chords[note.voice or -index][note.onset].append(note)
     for line in chords.values():
-        for onset, following in pairwise([*sorted(line), None]):
-            assert onset is not None
+        onsets = sorted(line)
+        for onset, following in zip_longest(onsets, onsets[1:]):
             end = onset + max(note.duration for note in line[onset])
             if following is not None and following - end < max(beat * 0.6, (end - onset) / 3):
                 end = following

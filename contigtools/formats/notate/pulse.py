@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from contigtools.formats.notate.barring import METERS, Meter, strengths
+from contigtools.formats.notate.barring import Meter, strengths
 
 Floats = NDArray[np.float64]
 
@@ -23,7 +23,7 @@ _REACH = 12  # onsets from one on the pulse to the next, at most
 _OFF_PULSE = 1.6  # the cost of an onset between pulses
 _WORST_MISS = 7.0
 _ACCENT = 0.45  # how far accents may overrule the timing
-_OPENING, _CLOSING = 6.0, 6.0  # for a start in the bar's first half, and an end on a downbeat
+_OPENING, _CLOSING = 6.0, 2.0  # for a start in the bar's first half, and an end on a downbeat
 
 
 class Pulse(NamedTuple):
@@ -32,16 +32,28 @@ class Pulse(NamedTuple):
     counts: list[int]  # pulses from the first barline to each
 
 
-def follow(times: list[float], weights: list[float]) -> Pulse:
+class Player:
     """The pulse of distinct, rising onsets in seconds, each with its accent."""
-    seconds, accents = np.array(times), np.array(weights)
-    anchors, periods = _find_anchors(seconds, accents)
-    gaps = np.diff(seconds[anchors])[:, None]
-    steps = np.maximum(np.rint(gaps / periods[:, None]) + np.arange(-2, 3), 1)
-    misses = _miss(gaps, steps, periods[:, None])
-    fits = [_count(meter, steps.astype(int), misses, accents[anchors]) for meter in METERS]
-    best = max(range(len(METERS)), key=lambda index: fits[index][0])
-    return Pulse(METERS[best], anchors, fits[best][1])
+
+    def __init__(self, times: list[float], weights: list[float]) -> None:
+        seconds, accents = np.array(times), np.array(weights)
+        self._anchors, periods = _find_anchors(seconds, accents)
+        self._accents = accents[self._anchors]
+        gaps = np.diff(seconds[self._anchors])[:, None]
+        self._steps = np.maximum(np.rint(gaps / periods[:, None]) + np.arange(-2, 3), 1)
+        self._misses = _miss(gaps, self._steps, periods[:, None])
+
+    def unmetered(self) -> dict[int, int]:
+        """Each anchor's pulse by timing alone."""
+        steps = self._steps[np.arange(len(self._steps)), self._misses.argmin(1)]
+        return dict(zip(self._anchors, [0, *steps.cumsum().astype(int).tolist()], strict=True))
+
+    def count(self, meters: tuple[Meter, ...]) -> Pulse:
+        """The pulse in whichever meter fits best."""
+        steps = self._steps.astype(int)
+        fits = {meter: _count(meter, steps, self._misses, self._accents) for meter in meters}
+        best = max(meters, key=lambda meter: fits[meter][0])
+        return Pulse(best, self._anchors, fits[best][1])
 
 
 def _usual_period(gaps: Floats) -> float:
@@ -66,7 +78,8 @@ def _miss(gaps: Floats, steps: Floats, periods: Floats) -> Floats:
     cost: Floats = np.minimum(
         3 * np.log1p(((gaps - steps * periods) / spread) ** 2 / 5), _WORST_MISS
     )
-    return cost + 0.5 * np.log(steps) + 0.4 * ((steps > 2) & (steps % 2 == 1))
+    cost += 0.5 * np.log(steps) + 0.4 * ((steps > 2) & (steps % 2 == 1))
+    return cost
 
 
 def _find_anchors(seconds: Floats, accents: Floats) -> tuple[list[int], Floats]:
@@ -102,7 +115,7 @@ def _count(
     meter: Meter, steps: NDArray[np.int_], misses: Floats, accents: Floats
 ) -> tuple[float, list[int]]:
     """How well the meter fits, and each anchor's pulse. A gap may take any of its `steps`."""
-    bar = _ACCENT * meter.favour * np.array(strengths(meter))
+    bar = _ACCENT * np.array(strengths(meter))
     places = np.arange(len(bar))
     fit = bar * accents[0] + _OPENING * (2 * places < len(bar))
     choices = np.zeros((len(steps), len(bar)), np.int8)

@@ -10,7 +10,7 @@ from statistics import median
 from contigtools.piece import Piece
 
 _DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16, 5, 7, 10, 24, 32)  # of a quarter note
-_EXACT_DIVISIONS = frozenset((*range(1, 15), 16, 18, 20, 24, 32, 48, 64))
+_EXACT_DIVISIONS = frozenset((*range(1, 33), 48, 64))
 _FINE = lcm(*_DIVISIONS)
 _ROUNDING = 1 / 240  # quarters
 _MEETING_BONUS = 0.7  # for an end that lands on an onset
@@ -27,7 +27,8 @@ def clean_rhythms(piece: Piece) -> bool:
     times = {note.onset for note in piece.notes} | {n.onset + n.duration for n in piece.notes}
     if not gated and all(_is_exact(time, piece.ticks_per_quarter) for time in times):
         return False
-    rescale(piece, lcm(piece.ticks_per_quarter, _FINE))
+    tick = lcm(piece.ticks_per_quarter, _FINE) // piece.ticks_per_quarter
+    rescale(piece, tick * piece.ticks_per_quarter)
     quarter = piece.ticks_per_quarter
     gate = _usual_gate(piece) if gated else 1.0
     moved = {
@@ -41,6 +42,8 @@ def clean_rhythms(piece: Piece) -> bool:
             end = start
         elif end in moved and moved[end] > start:
             end = moved[end]
+        elif gated and moved.get(end + tick, start) > start:
+            end = moved[end + tick]
         elif gated or end <= start or not _is_exact(end, quarter):
             end = _snap([end, note.onset + round(note.duration / gate)], quarter, start, onsets)
         note.onset, note.duration = start, end - start

@@ -18,7 +18,7 @@ _MAJOR = (16, 17, 14, 11, 14, 10, 3, 1, 1.5, 0.5, 1.5, 10.5)
 _MINOR = (13, 7, 12, 17, 17, 13, 3, 2.5, 5, 1.5, 1, 8)
 _SCALE_CENTRE = 2  # of C major on the line of fifths: D
 _REACH = 24  # notes on either side that make a note's surroundings
-_SHARPWARD = 1.0  # chromatic notes are more often raised than lowered
+_SHARPWARD = 0.75  # chromatic notes are more often raised than lowered
 _LEADING = 1.5  # fifths by which a step of a semitone pulls the note before it
 
 
