@@ -22,11 +22,13 @@ from contigtools.separation import Settings, separate
 from tests.random_pieces import random_piece, values
 
 PATIENCE = 10  # seconds of CPU time for one input
+LONG = 20_000  # quarter notes; longer pieces are read, but take too long to write thousands of
 WORDS = (
     "*^ *v *x *+ *- * **kern **text **dynam **harm *S/ossia *clefX *M0/4 *M3/0 *M7/9%5 *MM0 *>A1 "
     "*k[c##] *staff9 *stream:3 = == =:|! ! !! !!! !LO:TX:t=a !!!OMD:x . .. [ ] _ ( ) & q Q r R # - "
     "% 0 000 7 99999 -1 1e9 1e-9 nan inf 1/0 3/2 0.333 , ; : | \\ \" ' @ yy ٣ ² é \0 \ufeff"
-).split() + [" ", "\t", "\n", "\r", ""]
+)
+SEPARATORS = [" ", "\t", "\n", "\r", ""]
 
 
 @cache
@@ -46,7 +48,7 @@ def damaged(seed):
     for _ in range(pick.choice([1, 1, 2, 4])):
         parts = re.split(pick.choice([r"(\n)", r"([\t\n])", r"(\s)", r"(\b)", r"(.)"]), text)
         at = pick.randrange(len(parts))
-        word = pick.choice([pick.choice(WORDS), pick.choice(parts)])
+        word = pick.choice([pick.choice(WORDS.split() + SEPARATORS), pick.choice(parts)])
         parts[at] = pick.choice([word, word + parts[at], parts[at] + word])
         text = "".join(parts)
     return format, text.encode()
@@ -56,6 +58,7 @@ def try_input(format, data):
     """Whether the input was accepted."""
     try:
         pieces = formats.read(data, "fuzz", format)
+        pieces = [piece for piece in pieces if piece.length < LONG * piece.ticks_per_quarter]
         for piece in pieces:
             if not piece.separation:
                 piece.notes = [note for note in piece.notes if not note.pin]

@@ -142,3 +142,7 @@ def test_refusals(records, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         piece_of(*records)
     assert refusal.value.line
+
+
+def test_control_characters_are_not_marks():
+    assert piece_of("**kern", "\x004c'\x1b").notes[0].heads[0].marks == "'"

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import pytest
 
+from contigtools.errors import InputError
 from contigtools.formats.kern.reader import read
 from contigtools.formats.kern.record import was_edited
 from contigtools.formats.kern.writer import write
 from contigtools.formats.stream import sources
 from contigtools.palette import VOICE_COLORS
-from contigtools.piece import Sign
+from contigtools.piece import Barline, Sign
 from contigtools.separation import Settings, mark_contigs, separate
 from tests.check_kern_corpus import outside_faults
 from tests.random_pieces import kern, random_piece, values
@@ -205,3 +206,11 @@ def test_verovio_draws_the_colours():
 def test_the_humdrum_toolkit_is_silent(run, fugue, stage):
     result = run(f"{stage} {fugue} | humdrum")
     assert result.stdout + result.stderr == ""
+
+
+def test_a_score_with_too_many_bars_on_all_its_staves_is_refused():
+    piece = random_piece(0, voices=40)
+    piece.length = 30_000 * 60
+    piece.barlines = [Barline(time) for time in range(0, piece.length, 60)]
+    with pytest.raises(InputError, match="too large"):
+        write(piece)

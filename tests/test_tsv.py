@@ -133,3 +133,14 @@ def test_refusals(text, line, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         read(text)
     assert refusal.value.line == line
+
+
+@pytest.mark.parametrize("ticks", [100, 1000, 10**6])
+def test_a_decimal_that_only_looks_like_a_third_stays_itself(ticks):
+    piece = Piece("x", ticks, [Note(ticks // 3, ticks, 60)])
+    assert values(read(formats.write(piece, "tsv"))) == values(piece)
+
+
+def test_an_extra_column_never_doubles_a_standard_one():
+    piece = Piece("x", 1, [Note(0, 1, 60, extra=("y",))], extra_columns=(" Piece",))
+    assert read(formats.write(piece, "tsv")).name == "y"

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from math import lcm
+from math import gcd, lcm
 from struct import pack, unpack
 
 from contigtools.formats.cells import Columns, mapped
 from contigtools.limits import MAX_QUARTERS, MAX_TICKS_PER_QUARTER
 
 ROUNDED_TICKS = 10**6
-_SAFE_TICKS = 1000  # any time on such a grid can be told from its float
+_SAFE_PARTS = 1000  # of a quarter note; such a fraction can be told from its float
 EXPECTED = f"a number of quarter notes such as 1.5 or 3/2, {MAX_QUARTERS:,} at most"
 _DECIMAL = re.compile(r"[+-]?(?=\.?[0-9])([0-9]{0,20})\.?([0-9]{0,40})(?:[eE]([+-]?[0-9]{1,2}))?")
 _FRACTION = re.compile(r"(?:([0-9]{1,9}) +)?(-?[0-9]{1,20}) */ *([0-9]{1,20})")
@@ -19,16 +19,24 @@ _FINEST_TUPLET = {2: 12, 3: 48}  # that can be recognised from so many decimal p
 
 
 def time_cells(ticks: Sequence[int], ticks_per_quarter: int) -> list[str]:
-    """The shortest decimals that read back exactly, or fractions where a float cannot."""
+    """Decimals that read back exactly, or fractions where a float cannot.
+
+    A true 0.333 gets further zeros, so as not to be taken for a third.
+    """
 
     def cell(time: int) -> str:
         if time % ticks_per_quarter == 0:
             return str(time // ticks_per_quarter)
         decimal = repr(time / ticks_per_quarter)
-        if ticks_per_quarter <= _SAFE_TICKS:
+        parts = ticks_per_quarter // gcd(time, ticks_per_quarter)
+        if parts <= _SAFE_PARTS and parts % 25:
             return decimal
         exact = Fraction(time, ticks_per_quarter)
-        return decimal if _exact_time(decimal, Fraction(decimal)) == exact else str(exact)
+        for text in decimal, decimal + "000000" * ("e" not in decimal):
+            value = Fraction(text)
+            if _exact_time(text, value) == exact and _written_rhythm(text, value) in (None, exact):
+                return text
+        return str(exact)
 
     return mapped(cell, ticks)
 
@@ -97,7 +105,7 @@ def _common_grid(values: dict[str, Fraction], base: int) -> tuple[dict[str, int]
 def _written_rhythm(text: str, value: Fraction) -> Fraction | None:
     """The tuplet that a decimal stands for, such as 1/3 for 0.333 or for float32's 0.33333334."""
     whole, _, decimals = text.partition(".")
-    places = 16 if "e" in text.lower() else len(decimals.rstrip("0"))
+    places = 16 if "e" in text.lower() else len(decimals)
     nearest = value.limit_denominator(_FINEST_TUPLET.get(places, 96))
     tolerance = max(0.51 * 10**-places, 1e-9)
     if len(whole) + places <= 9 or unpack("f", pack("f", value))[0] == float(value):
@@ -110,4 +118,4 @@ def _exact_time(text: str, value: Fraction) -> Fraction:
     if len(text) < 14:
         return value
     nearest = value.limit_denominator(ROUNDED_TICKS)
-    return nearest if abs(nearest - value) <= 1e-14 * max(abs(value), 1) else value
+    return nearest if abs(nearest - value) <= 1e-14 * max(abs(float(value)), 1) else value

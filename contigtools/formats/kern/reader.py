@@ -141,7 +141,9 @@ class _Timeline:
         line: int,
     ) -> None:
         now, notes = self.now, self.piece.notes
-        beside = others and [(spine.track, fields[at]) for at, spine in others if fields[at] != "."]
+        beside: SideTokens = []
+        if others:
+            beside = [(spine.track, fields[at]) for at, spine in others if fields[at] != "."]
         attacks: list[Attack] = []
         attacked = graced = moves = False
         following = 0
@@ -163,7 +165,7 @@ class _Timeline:
             if now < spine.end and (spine.end < following or not following):
                 following = spine.end
         if not attacked:
-            self.unattacked.append(beside or [])
+            self.unattacked.append(beside)
             return
         if self.unattacked:
             self._place_unattacked()

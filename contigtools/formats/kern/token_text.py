@@ -41,9 +41,8 @@ def chord_token(chord: Chord) -> str:
 
 
 def barline_token(barline: Barline) -> str:
-    number = "".join(filter(str.isalnum, barline.number))
-    final = barline.style.startswith("=")
-    return "=" + "=" * final + number + barline.style.lstrip("=")
+    number = "" if barline.style.startswith("=") else "".join(filter(str.isalnum, barline.number))
+    return f"={number}{barline.style}"
 
 
 def text_token(text: str) -> str:

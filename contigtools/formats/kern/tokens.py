@@ -14,7 +14,9 @@ _RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
 _PITCH = re.compile(r"[a-gA-G]")
 _SPAN = re.compile(r"(&*)([(){}])")
 # Ties, slurs, beams and stems, each with the signs that place, hide or link it.
-_NOT_MARKS = re.compile(r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9a-gA-G#-]")
+_NOT_MARKS = re.compile(
+    r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9a-gA-G#*!=\x00-\x1f\x7f-\x9f-]"
+)
 
 
 class SpanSign(NamedTuple):

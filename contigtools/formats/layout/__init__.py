@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 
+from contigtools.errors import InputError
 from contigtools.formats.layout.clefs import choose_clefs
 from contigtools.formats.layout.layers import Grid, StaffBuilder
 from contigtools.formats.layout.markings import add_curves, share_directions
 from contigtools.formats.layout.packing import pack
 from contigtools.formats.layout.types import Layout, Measure, Staff
-from contigtools.limits import MAX_SIMULTANEOUS_NOTES
+from contigtools.limits import MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.meter import Bars, Meters
 from contigtools.piece import Barline, Note, Piece
 
@@ -28,6 +29,8 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
     groups = pack(notes_of) if streams and not split else [[v] for v in sorted(notes_of) or [1]]
 
     measures, closing = _measures(piece)
+    if len(measures) * len(groups) > MAX_NOTES and not (streams and split):
+        raise InputError(f"too large to write as a score: over {MAX_NOTES:,} bars on all staves")
     fermatas = sorted({each.time for each in piece.directions if each.kind == "rest_fermata"})
     grid = Grid(measures, piece.ticks_per_quarter, fermatas)
     left_out: Counter[str] = Counter()

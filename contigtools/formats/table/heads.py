@@ -11,7 +11,7 @@ from contigtools.rhythm import ticks_of
 
 _SPAN = re.compile(r"([(){}])([0-9]{1,18})")
 # Anything else would change the rhythm, pitch, ties or slurs of the kern token that it joins.
-_MARKS = re.compile(r"(?:@+[0-9]+@+|[^\s0-9a-gA-Gr#.\[\]_(){}\x00-\x1f-])*")
+_MARKS = re.compile(r"(?:@+[0-9]+@+|[^\s0-9a-gA-Gr#.\[\]_(){}\x00-\x1f\x7f-\x9f-])*")
 
 
 def heads_cell(heads: tuple[Head, ...], ticks_per_quarter: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from operator import itemgetter
+from typing import Any
 
 from contigtools.errors import InputError
 from contigtools.formats.humdrum import parse_reference, reference_record
@@ -74,8 +75,13 @@ def read_records(piece: Piece, records: list[Record], scale: int) -> None:
                 raise InputError(f"the record {key[:40]!r} is damaged", line) from None
     if len(piece.barlines) > MAX_BARS:
         raise InputError(f"more than {MAX_BARS:,} bars")
-    tokens = [annotation.tokens for annotation in piece.annotations]
-    for timed in piece.signs, piece.barlines, piece.directions, piece.midi_events or [], *tokens:
+    lists: list[list[Any]] = [
+        piece.signs,
+        piece.barlines,
+        piece.directions,
+        piece.midi_events or [],
+    ]
+    for timed in lists + [annotation.tokens for annotation in piece.annotations]:
         timed.sort(key=itemgetter(0))
 
 

@@ -35,7 +35,12 @@ def _names(piece: Piece) -> list[str]:
     timed = piece.midi_events is not None or "seconds" in piece.extra_columns
     pinned = any(note.pin for note in piece.notes)
     optional = ["seconds"] * timed + ["pin"] * pinned
-    return list(dict.fromkeys([*STANDARD, *optional, *piece.extra_columns]))
+    return list(dict.fromkeys([*STANDARD, *optional, *map(_column_name, piece.extra_columns)]))
+
+
+def _column_name(name: str) -> str:
+    name = name.strip()
+    return name.lower() if name.lower() in _KNOWN else name
 
 
 def rows(piece: Piece) -> list[list[str]]:
@@ -56,7 +61,7 @@ def rows(piece: Piece) -> list[list[str]]:
         seconds = meter.seconds(piece)
         cells["seconds"] = mapped(lambda onset: repr(round(seconds(onset), 9)), onsets)
     for index, name in enumerate(piece.extra_columns):
-        cells[name] = mapped(as_text, [note.extra[index] for note in notes])
+        cells[_column_name(name)] = mapped(as_text, [note.extra[index] for note in notes])
     return list(map(list, zip(*(cells[name] for name in _names(piece)), strict=True)))
 
 
@@ -78,7 +83,7 @@ def read(data: bytes, name: str) -> list[Piece]:
 def _column_places(header: list[str], sheet: list[Row], line: int) -> dict[str, int]:
     places: dict[str, int] = {}
     for at, name in enumerate(header):
-        name = name.lower() if name.lower() in _KNOWN else from_text(name)
+        name = _column_name(from_text(name))
         if not name:
             is_index = at == 0 and all(row[0].isdecimal() for _, row in sheet)  # pandas, R
             if is_index or not any(row[at] for _, row in sheet):
