@@ -140,7 +140,7 @@ def test_a_killed_worker_is_reported_downstream(start):
     while Path(f"/proc/{worker}").exists():  # until the command has noticed
         time.sleep(0.01)
     output, messages = process.communicate(b"**kern\n4c\n*-\n")
-    assert b"\n!!!!FAILED: " in output
+    assert output.splitlines()[-1].startswith(b"!!!!FAILED: ")
     assert b"a worker was killed" in messages and process.returncode == 1
 
 

@@ -9,6 +9,7 @@ from tests.bench.timing import ROOT, measure, run
 PEER = f"python {quote(str(Path(__file__).with_name('peer.py')))}"
 SMALL = "corpus/test/wtc-ii/wtc2f06.krn"
 LARGE = "corpus/test/quartets/mozart-k387-01.krn"
+TO_MEI = f"import verovio; t = verovio.toolkit(); t.loadFile('{SMALL}'); print(t.getMEI())"
 FAILS = "**fails**"
 POLICIES = ("", "--policy ga1")
 
@@ -82,7 +83,7 @@ def outputs():
 def inputs():
     for source, name in ((SMALL, "small"), (LARGE, "large")):
         run(f"contigs {source} -o {name}.hmd && contigs {source} -o {name}.tsv")
-    run(f"python -m converter21 -f humdrum -t mei {SMALL} small.mei")
+    run(f"python -c {quote(TO_MEI)} > small.mei")
     Path("tune.abc").write_text(
         "X:1\nL:1/8\nK:G\nV:1\n" + "GABc dedB|" * 32 + "\nV:2\n" + "G,4 D4|" * 32
     )
@@ -92,7 +93,7 @@ def inputs():
         "TSV, a fugue": "small.tsv",
         "TSV, a quartet movement": "large.tsv",
         "MusicXML, a fugue": "corpus/reading/keyboard-fugues/wtc1f11.musicxml",
-        "MXL, a whole quartet": "corpus/train/quartets/boccherini-sq8454356.mxl",
+        "MXL, a whole quartet": "corpus/train/quartets/saint-georges-sq8437280.mxl",
         "MIDI, a fugue": "corpus/reading/keyboard-fugues/wtc1f11.mid",
         "MIDI, a performance": "corpus/test/performed/wtc2f22-1.mid",
         "MEI, a fugue": "small.mei",
