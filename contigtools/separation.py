@@ -50,7 +50,7 @@ def check(settings: Settings) -> None:
     if settings.is_neural:
         from contigtools.policies.neural.model import load_model
 
-        load_model(settings.model_file)
+        load_model(settings.model_file, False)
         return
     from contigtools.policies.paper.weights import load
 

@@ -33,7 +33,7 @@ def candidates(
     """Rank 1 is the choice for the piece as a whole; a rival may score higher on the spot."""
     if len(contigs) < 2:
         return
-    model = load_model(model_file)
+    model = load_model(model_file, bool(texture.played))
     voicing = find_voices(model, Notes.of(texture), guidance)
     boundary_of = boundaries_of_links(texture, contigs, voicing.before)
     made: dict[int, Links] = {number: {} for number in range(1, len(contigs))}

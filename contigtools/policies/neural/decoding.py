@@ -7,7 +7,9 @@ voice; its state is the last note of every voice.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from heapq import heappop, heappush
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -22,7 +24,8 @@ BEAM_WIDTH = 16
 BEAM_MARGIN = 12.0  # nats behind the best
 LEAP_COST = 0.05  # nats a semitone, for links that the network did not score
 OVERLAP_COST = 15.0  # likewise
-EXCLUDED = -1e6
+FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
+EXCLUDED = -1e6  # nats, for breaking a pin
 PIN_REACH = 24  # notes on each side of a pin whose links are all questioned
 PINNED_BEAM_WIDTH = 96  # a pin may call for a hypothesis that looked hopeless until then
 
@@ -53,7 +56,7 @@ def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | N
     totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
     beam = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
     voices = np.empty(len(members), int)
-    voices[members] = np.repeat(_search(scores, chains, totals.tolist(), *beam), lengths)
+    voices[members] = np.repeat(_search(scores, chains, totals, *beam), lengths)
     return voices
 
 
@@ -85,50 +88,50 @@ def _chains(scores: Scores, sure_successors: Ints) -> list[list[int]]:
     return chains
 
 
+def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, float]]:
+    """For each chain, the gain of linking to it from each chain's end that the network scored."""
+    firsts, lasts = np.array([(chain[0], chain[-1]) for chain in chains]).T
+    is_first = np.zeros(len(scores.gains), bool)
+    is_first[firsts] = True
+    targets, gains = scores.candidates[lasts], scores.gains[lasts]
+    rows, columns = np.nonzero(is_first[targets] & (gains > IMPOSSIBLE))
+    order = np.argsort(targets[rows, columns])
+    rows, columns = rows[order], columns[order]
+    sources, gains = lasts[rows], gains[rows, columns]
+    bounds = np.searchsorted(targets[rows, columns], firsts, "right").tolist()
+    for start, stop in pairwise([0, *bounds]):
+        yield dict(zip(sources[start:stop].tolist(), gains[start:stop].tolist(), strict=True))
+
+
 def _search(
-    scores: Scores,
-    chains: list[list[int]],
-    preferences: list[list[float]],
-    width: int,
-    margin: float,
+    scores: Scores, chains: list[list[int]], preferences: Floats, width: int, margin: float
 ) -> list[int]:
     voices = scores.ranks.shape[1]
-    lasts = [chain[-1] for chain in chains]
-    gains = {
-        last: dict(zip(candidates[::-1], values[::-1], strict=True))
-        for last, candidates, values in zip(
-            lasts, scores.candidates[lasts].tolist(), scores.gains[lasts].tolist(), strict=True
-        )
-    }
-    notes = scores.notes
+    notes, horizons = scores.notes, scores.horizons.tolist()
     onsets, ends, pitches = notes.onsets.tolist(), notes.ends.tolist(), notes.pitches.tolist()
-    overlap_cost = -EXCLUDED / 1000 if scores.is_strict else OVERLAP_COST
+    overlap_cost = FORBIDDEN if scores.is_strict else OVERLAP_COST
 
-    def gain(last: int, first: int) -> float:
+    def unscored_gain(last: int, first: int) -> float:
         if last < 0:
             return 0.0
         if last > first:  # the voice's chain is still running
-            return EXCLUDED / 100
-        scored: float = gains[last].get(first, IMPOSSIBLE)
-        if scored > IMPOSSIBLE:
-            return scored
+            return -FORBIDDEN
         leap: float = LEAP_COST * abs(pitches[last] - pitches[first])
         if ends[last] > onsets[first]:
             return -leap - overlap_cost
-        return -leap + (IMPOSSIBLE if first in gains[last] else 0)
+        return -leap + (IMPOSSIBLE if first <= horizons[last] else 0)
 
     width = max(2, min(width, 8 * width // voices))
     beam: list[Hypothesis] = [(0.0, (-1,) * voices, None)]
-    for chain, preference in zip(chains, preferences, strict=True):
-        first, last = chain[0], (chain[-1],)
-        link_gains: dict[int, float] = {}
+    for chain, row, link_gains in zip(chains, preferences, _arrivals(scores, chains), strict=True):
+        first, last, preference = chain[0], (chain[-1],), row.tolist()
         options = []
         best = -np.inf
         for total, state, given in beam:
             for voice, previous in enumerate(state):
                 link = link_gains.get(previous)
                 if link is None:
-                    link = link_gains[previous] = gain(previous, first)
+                    link = link_gains[previous] = unscored_gain(previous, first)
                 value = total + link + preference[voice]
                 if value > best - margin:
                     options.append((value, voice, state, given))

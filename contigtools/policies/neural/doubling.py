@@ -19,7 +19,7 @@ def shared_notes(
     """The number of voices, and the notes to double: likeliest first, while a voice is free."""
     if not texture.onsets:
         return voices, []
-    model, notes = load_model(model_file), Notes.of(texture)
+    model, notes = load_model(model_file, bool(texture.played)), Notes.of(texture)
     voices = voices or count_voices(model.weights, notes)
     logits = score(*model, notes, voices).shared
     slices = Slices.of(notes.onsets, notes.ends)

@@ -22,7 +22,7 @@ def link(
 ) -> Linking:
     if not texture.onsets:
         return Linking([], [], [], [])
-    voicing = find_voices(load_model(model_file), Notes.of(texture), guidance)
+    voicing = find_voices(load_model(model_file, bool(texture.played)), Notes.of(texture), guidance)
     boundaries = boundaries_of_links(texture, contigs, voicing.before)
     order = closing_order(voicing, boundaries, len(contigs))[: connection_count(contigs, stop)]
     step_of = np.zeros(len(contigs), int)

@@ -1,10 +1,11 @@
-"""Model files: named arrays in NumPy's .npz format, with a format version."""
+"""Model files: the weights for scores and those for performances, in NumPy's .npz format."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,6 +16,7 @@ from contigtools.policies.neural.features import Floats
 
 FORMAT_VERSION = 1
 PACKAGED = os.path.join(os.path.dirname(__file__), "model.npz")
+NETWORKS = ("scores", "performances")
 
 
 class Model(NamedTuple):
@@ -31,15 +33,16 @@ def shapes(width: int, layers: int) -> dict[str, tuple[int, ...]]:
 
 
 @cache
-def load_model(path: str | None = None) -> Model:
-    """The model in that file, or the one in the package."""
+def load_model(path: str | None, played: bool) -> Model:
+    """The model for performances or for scores, from that file or from the package."""
     path = path or PACKAGED
     try:
         with np.load(path) as archive:
-            version, width, layers = map(int, archive["format"])
+            version, *sizes = map(int, archive["format"])
             if version != FORMAT_VERSION:
                 raise InputError(f"model format {version} needs a later contigtools", file=path)
-            numbers = archive["weights"].astype(np.float32)
+            numbers = archive[NETWORKS[played]].astype(np.float32)
+        width, layers = sizes[2:] if played else sizes[:2]
         weights = {}
         for name, shape in shapes(width, layers).items():
             size = int(np.prod(shape))
@@ -53,11 +56,15 @@ def load_model(path: str | None = None) -> Model:
     return Model.of(weights)
 
 
-def save_model(weights: dict[str, Floats], path: str) -> None:
-    """All weights go in one array, in the order of `shapes`: that loads fastest."""
-    width, layers = len(weights["heads"]), network.count_layers(weights)
-    numbers = np.concatenate([weights[name].ravel() for name in shapes(width, layers)])
+def save_model(networks: Sequence[dict[str, Floats]], path: str) -> None:
+    """Each network's weights go in one array, in the order of `shapes`: that loads fastest."""
+    header = [FORMAT_VERSION]
+    arrays: dict[str, Any] = {}
+    for name, weights in zip(NETWORKS, networks, strict=True):
+        size = len(weights["heads"]), network.count_layers(weights)
+        header += size
+        arrays[name] = np.concatenate([weights[key].ravel() for key in shapes(*size)], dtype="<f2")
     unfinished = f"{path}.part"
     with open(unfinished, "wb") as file:
-        np.savez(file, format=np.array([FORMAT_VERSION, width, layers]), weights=numbers)
+        np.savez(file, format=np.array(header), **arrays)
     os.replace(unfinished, path)

@@ -83,9 +83,6 @@ class Operations:
         totals = shares.reshape(-1, 3 * BLOCK) @ np.ones(3 * BLOCK, shares.dtype)
         return (shares @ values) / (totals.reshape(*shares.shape[:-1], 1) + 1e-30)
 
-    def drop_out(self, values: Array) -> Array:
-        return values
-
 
 def shapes(width: int, layers: int) -> dict[str, tuple[int, ...]]:
     """The name and shape of every weight."""
@@ -141,9 +138,9 @@ def forward(ops: Operations, weights: Weights, pairs: Tables, inputs: Inputs) ->
     state = _feed_forward(ops, described, weights["notes_in"], weights["notes_out"])
     bias = ops.columns(pairs.biases, inputs.window)
     for layer in range(count_layers(weights)):
-        state = state + ops.drop_out(_attention(ops, weights, layer, ops.normalise(state), bias))
+        state = state + _attention(ops, weights, layer, ops.normalise(state), bias)
         expand, contract = weights[f"{layer}.expand"], weights[f"{layer}.contract"]
-        state = state + ops.drop_out(_feed_forward(ops, ops.normalise(state), expand, contract))
+        state = state + _feed_forward(ops, ops.normalise(state), expand, contract)
     state = ops.normalise(state)
     links = ops.rows(state @ weights["link_to"], inputs.candidates)
     links = ops.add(links, (state @ weights["link_from"])[:, None])

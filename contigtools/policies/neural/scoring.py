@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from contigtools.policies.neural.features import (
 
 STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
 IMPOSSIBLE = -30.0
+LARGEST_LOGIT = 60.0
 
 
 class Scores(NamedTuple):
@@ -26,6 +28,7 @@ class Scores(NamedTuple):
 
     notes: Notes
     candidates: Ints  # the notes that may follow
+    horizons: Ints  # the furthest of them
     gains: Floats  # of linking to each, in nats, over a link across a long rest
     as_successor: Floats  # the probability of each link, as seen from its first note
     as_predecessor: Floats  # and from its second
@@ -39,30 +42,33 @@ class Scores(NamedTuple):
 def score(weights: network.Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
     piece = Description(notes, voices)
     count = len(notes.pitches)
-    margin = (network.count_layers(weights) + 2) * BLOCK + 8 * voices // BLOCK * BLOCK
+    is_strict = bool(notes.played is None and piece.slices.sounding.max() <= voices)
+    outgoing, incoming = np.zeros(count, np.float32), np.zeros(count, np.float32)
     stretches = []
-    for start in range(0, count, STRETCH):
-        first = max(0, start - margin)
-        stop = min(count, start + STRETCH + margin)
-        inputs = piece.inputs(first, stop, max(CANDIDATES, 4 * voices + 4))
-        outputs = network.forward(network.Operations(), weights, tables, inputs)
-        kept = slice(start - first, min(count, start + STRETCH) - first)
-        stretches.append([array[kept] for array in (inputs.candidates + first, *outputs)])
-    candidates, links, no_successor, no_predecessor, ranks, shared = (
+    for rows, candidates, outputs in _stretches(weights, tables, piece):
+        links, horizons = np.minimum(outputs.links, LARGEST_LOGIT), candidates[:, -1].copy()
+        if is_strict:
+            links[notes.onsets[candidates] < notes.ends[rows, None]] = network.ABSENT
+        odds = np.exp(links)
+        outgoing[rows] = odds.sum(1)
+        arriving = np.bincount(candidates.ravel() - rows.start, odds.ravel())
+        incoming[rows.start : rows.start + len(arriving)] += arriving
+        if links.shape[1] > CANDIDATES:  # keep the best, or a thick texture would fill the memory
+            best = np.argpartition(-links, CANDIDATES)[:, :CANDIDATES]
+            links, candidates = (np.take_along_axis(a, best, 1) for a in (links, candidates))
+        stretches.append((candidates.astype(np.int32), horizons, links, *outputs[1:]))
+    candidates, horizons, links, no_successor, no_predecessor, ranks, shared = (
         np.concatenate(arrays) for arrays in zip(*stretches, strict=True)
     )
 
-    is_strict = notes.played is None and piece.slices.sounding.max() <= voices
-    if is_strict:
-        links[notes.onsets[candidates] < notes.ends[:, None]] = 2 * IMPOSSIBLE
-    odds = np.exp(np.clip(links, 2 * IMPOSSIBLE, 60))
-    ending, starting = np.exp(no_successor), np.exp(no_predecessor)
-    outgoing = odds.sum(1) + ending
-    incoming = np.bincount(candidates.ravel(), odds.ravel(), count) + starting
+    odds, ending, starting = np.exp(links), np.exp(no_successor), np.exp(no_predecessor)
+    outgoing += ending
+    incoming += starting
     gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
     return Scores(
         notes,
         candidates,
+        horizons,
         np.maximum(gains, IMPOSSIBLE),
         odds / outgoing[:, None],
         odds / incoming[candidates],
@@ -70,14 +76,33 @@ def score(weights: network.Weights, tables: network.Tables, notes: Notes, voices
         starting / incoming,
         _log_probabilities(ranks, voices),
         shared,
-        bool(is_strict),
+        is_strict,
     )
+
+
+def _stretches(
+    weights: network.Weights, tables: network.Tables, piece: Description
+) -> Iterator[tuple[slice, Ints, network.Outputs]]:
+    """Rows of notes with their candidates and logits, each computed with a margin of context."""
+    count = len(piece.notes.pitches)
+    candidate_count = max(CANDIDATES, 4 * piece.voices + 4)
+    margin = (network.count_layers(weights) + 1 + candidate_count // BLOCK) * BLOCK
+    start = 0
+    while start < count:
+        stop = count if count - start < STRETCH + 2 * margin else start + STRETCH
+        first = max(0, start - margin)
+        inputs = piece.inputs(first, min(count, stop + margin), candidate_count)
+        outputs = network.forward(network.Operations(), weights, tables, inputs)
+        kept = slice(start - first, stop - first)
+        logits = network.Outputs(*(array[kept] for array in outputs))
+        yield slice(start, stop), inputs.candidates[kept] + first, logits
+        start = stop
 
 
 def _log_probabilities(logits: Floats, voices: int) -> Floats:
     if voices > MAX_RANKS:
         places = np.linspace(0, MAX_RANKS - 1, voices)
-        logits = logits @ np.maximum(0, 1 - np.abs(np.arange(MAX_RANKS)[:, None] - places))
+        logits = logits @ np.maximum(0, 1 - np.abs(np.arange(MAX_RANKS)[:, None] - places), dtype=np.float32)
     logits = logits[:, :voices] - logits[:, :voices].max(1, keepdims=True)
     normalised: Floats = logits - np.log(np.exp(logits).sum(1, keepdims=True))
     return normalised
