@@ -27,7 +27,7 @@ SONG = """!!!COM: A & B
 4cc#]	.	.
 4r;	.	.
 =:|!	=:|!	=:|!
-4ccn;	sf	.
+4ccn;@16@	sf	.
 ==	==	==
 *-	*-	*-
 """
@@ -60,6 +60,17 @@ def test_accidentals_tuplets_and_ids():
     assert [item.get("type") for item in root.iter("tuplet")] == ["start", "stop"]
     assert [item.get("id") for item in root.iter("note")][5:8] == ["n5-0", "n5-1", None]
     assert [bar.get("implicit") for bar in root.iter("measure")] == ["yes", None, None, "yes"]
+
+
+def test_a_hairpin_left_open_is_closed():
+    kern = "**kern\t**dynam\n=1\t=1\n4c\t<\n4d\t>\n=2\t=2\n4e\t.\n*-\t*-\n"
+    again = read(write(separated(kern.encode())), "test")
+    assert [(item.time, item.text) for item in again.directions] == [
+        (0, "<"),
+        (1, "["),
+        (1, ">"),
+        (2, "]"),
+    ]
 
 
 def test_numbered_endings_read_back():

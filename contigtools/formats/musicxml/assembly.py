@@ -30,7 +30,7 @@ def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
             head = note.heads[0]
             note.heads = (head._replace(spans=(*head.spans, SpanEnd("slur", number, opens))),)
     for name, part in parts:
-        piece.left_out["slurs with one end"] += part.slur_starts - len(part.slurs)
+        piece.left_out["slurs that join no two notes"] += part.slur_starts - len(part.slurs)
         piece.notes += merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
         piece.directions += _place_directions(part, starts, staves_above)
         if name:

@@ -10,6 +10,7 @@ from contigtools.formats.keys import alterations
 from contigtools.formats.musicxml.vocabulary import MARK_GROUPS
 from contigtools.piece import Note
 from contigtools.pitch import SEMITONES, step_alter_octave
+from contigtools.rhythm import drawn_value
 
 _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in group.items()} | {
     "detached-legato": ("'", "~"),
@@ -17,7 +18,7 @@ _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in grou
     "delayed-inverted-turn": ("$",),
 }
 _LOST_NAMES = {
-    "tremolo": "tremolos",
+    "tremolo": "two-note or unmeasured tremolos",
     "fingering": "fingerings",
     "glissando": "glissandos",
     "slide": "glissandos",
@@ -33,6 +34,11 @@ _LOST_NAMES = {
     "coda": "segno and coda signs",
 }
 _READ_ELSEWHERE = {"tied", "tuplet", "slur", "dynamics", "footnote", "level"}
+_GLYPH_LETTERS = (
+    "p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff"
+    " fp fz sf sfp sfpp sfz sfzp sffz rf rfz"
+)
+_DYNAMIC_GLYPHS = dict(enumerate(_GLYPH_LETTERS.split(), 0xE520))  # of SMuFL music fonts
 _HYPHENS = {"begin": "{}-", "middle": "-{}-", "end": "-{}"}
 
 
@@ -47,14 +53,26 @@ def count_lost(element: Element, left_out: Counter[str]) -> None:
         left_out[_LOST_NAMES.get(element.tag, "other markings")] += 1
 
 
-def marks_of(notations: Element, left_out: Counter[str]) -> Iterator[str]:
+def marks_of(notations: Element, rhythm: str, left_out: Counter[str]) -> Iterator[str]:
     """The kern signifiers for a <notations>."""
     for child in notations:
         for element in child if child.tag in MARK_GROUPS else (child,):
             if element.tag in _MARKS:
                 yield from _MARKS[element.tag]
+            elif element.tag == "tremolo" and (mark := _tremolo(element, rhythm)):
+                yield mark
             elif element.tag not in _READ_ELSEWHERE:
                 count_lost(element, left_out)
+
+
+def _tremolo(element: Element, rhythm: str) -> str:
+    """A measured tremolo on one note, by the rhythm of its repetitions: "@16@"."""
+    strokes = plain(element.text)
+    if element.get("type", "single") != "single" or not rhythm or strokes not in list("12345678"):
+        return ""
+    halvings, _, (actual, normal) = drawn_value(rhythm)
+    per_whole, remainder = divmod(2 ** (max(halvings, 2) + int(strokes)) * actual, normal)
+    return "" if remainder else f"@{per_whole}@"
 
 
 def size_ornaments(marks: str, note: Note, signature: str) -> str:
@@ -82,9 +100,8 @@ def is_heading(items: list[Element]) -> bool:
 
 def dynamics_of(dynamics: Element) -> str:
     """The letters of a <dynamics>."""
-    return "".join(
-        plain(sign.text) if sign.tag == "other-dynamics" else sign.tag for sign in dynamics
-    )
+    signs = (plain(sign.text) if sign.tag == "other-dynamics" else sign.tag for sign in dynamics)
+    return "".join(signs).translate(_DYNAMIC_GLYPHS)
 
 
 def lyrics_of(note: Element) -> tuple[str, ...]:

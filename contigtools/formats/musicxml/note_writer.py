@@ -93,7 +93,7 @@ class NoteWriter:
             )
         for head in chord.heads:
             ties = '<tie type="stop"/>' * head.tied_back + '<tie type="start"/>' * head.tied_on
-            notations = ties.replace("<tie", "<tied") + shared + self._marks(head)
+            notations = ties.replace("<tie", "<tied") + shared + self._marks(head, chord.rhythm)
             lines.append(
                 f"<note{self._id(head)}>{grace}{joins}{tags.pitch(head.note.spelling)}{duration}"
                 f"{ties}<voice>{voice}</voice>{shape}{self._accidentals.get(id(head), '')}"
@@ -103,8 +103,8 @@ class NoteWriter:
             joins, beams, shared, lyrics = "<chord/>", "", "", ""
         return lines
 
-    def _marks(self, head: Notehead) -> str:
-        xml, lost = tags.marks(head.marks)
+    def _marks(self, head: Notehead, rhythm: str) -> str:
+        xml, lost = tags.marks(head.marks, rhythm)
         if lost:
             self._piece.left_out["marks that MusicXML lacks"] += lost
         return xml

@@ -115,6 +115,8 @@ class PartReader:
         if not in_chord:
             self._step(length, stated, voice, staff)
         pitch = find("pitch")
+        if pitch is None or find("cue") is not None:
+            self.slur_starts += len(element.findall("notations/slur[@type='start']"))
         if find("cue") is not None:
             self._left_out.update(["cue notes"] * (find("rest") is None))
         elif find("rest") is not None:
@@ -165,7 +167,7 @@ class PartReader:
         ties = [tie.get("type") for tie in element.findall("tie")]
         for notations in element.findall("notations"):
             ties += [tie.get("type") for tie in notations.findall("tied")]
-            marks += "".join(dict.fromkeys(markings.marks_of(notations, self._left_out)))
+            marks += "".join(dict.fromkeys(markings.marks_of(notations, rhythm, self._left_out)))
             for slur in notations.findall("slur"):
                 self._slur(slur, note)
             for dynamics in notations.findall("dynamics"):

@@ -138,7 +138,9 @@ class StaffWriter:
                 (time, _direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
                 for time, stream in staff.entries
             ]
-        placed += [(item.time, _marking(item)) for item in staff.directions]
+        placed += [
+            (item.time, _marking(item)) for item in self._with_paired_hairpins(staff.directions)
+        ]
         if staff is self._layout.staves[-1]:
             placed += [
                 (time, _direction(tags.tag("words", text), "below"))
@@ -146,6 +148,20 @@ class StaffWriter:
                 for time, text in spine.tokens
             ]
         return placed
+
+    def _with_paired_hairpins(self, directions: list[Direction]) -> list[Direction]:
+        """A hairpin left open stops at the next one, or else at its measure's end."""
+        paired, start = [], None
+        for item in [*directions, Direction(self._piece.length, "hairpin", "<", ())]:
+            stops = item.kind == "hairpin" and item.text not in _WEDGES
+            if start and item.kind == "hairpin" and not stops:
+                end = self._layout.measures[self._measure_at(start.time)].end
+                paired.append(Direction(min(item.time, end), "hairpin", "]", ()))
+            if start or not stops:
+                paired.append(item)
+            if item.kind == "hairpin":
+                start = None if stops else item
+        return paired[:-1]
 
 
 def _direction(content: str, placement: str, sound: str = "") -> str:

@@ -66,24 +66,37 @@ def value(rhythm: str) -> Value:
 
 
 @lru_cache(maxsize=4096)
-def marks(signifiers: str) -> tuple[str, int]:
+def marks(signifiers: str, rhythm: str) -> tuple[str, int]:
     """The children of <notations> for kern marks, and how many marks have none."""
     groups: dict[str, str] = {}
     lost = 0
     for match in _MARK.finditer(signifiers):
         mark = match[0]
+        if strokes := _tremolo_strokes(mark, rhythm):
+            groups["ornaments"] = groups.get("ornaments", "") + f"<tremolo>{strokes}</tremolo>"
+            continue
         if mark not in _ELEMENTS:
             mark = mark.removeprefix("s")[0]
             mark = mark.upper() if mark in "tmw" else mark
         if mark in _ELEMENTS:
             group, element = _ELEMENTS[mark]
-            groups[group] = groups.get(group, "") + element
+            groups[group] = (
+                groups.get(group, "") + element + " "
+            )  # MuseScore 3 needs it after mordents
         elif not match[1]:
             lost += 1
     xml = "".join(
         f"<{group}>{inner}</{group}>" if group else inner for group, inner in groups.items()
     )
     return xml, lost
+
+
+def _tremolo_strokes(mark: str, rhythm: str) -> int:
+    """For a tremolo on one note, such as "@16@"; else 0."""
+    if not re.fullmatch(r"@[1-9][0-9]{0,5}@", mark):
+        return 0
+    strokes = drawn_value(mark[1:-1])[0] - max(drawn_value(rhythm or "8")[0], 2)
+    return strokes if 0 < strokes <= 8 else 0
 
 
 def lyrics(syllables: tuple[str, ...]) -> str:
