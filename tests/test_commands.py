@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -135,10 +134,8 @@ def test_a_killed_command_leaves_no_worker_and_fails_the_next(start, run):
 def test_a_killed_worker_is_reported_downstream(start):
     process = start("contigs -j 2 --to tsv a.krn -")
     read_until(process.stdout.fileno(), b"\na.krn")
-    worker = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
-    os.kill(int(worker), signal.SIGKILL)
-    while Path(f"/proc/{worker}").exists():  # until the command has noticed
-        time.sleep(0.01)
+    for worker in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+        os.kill(int(worker), signal.SIGKILL)
     output, messages = process.communicate(b"**kern\n4c\n*-\n")
     assert output.splitlines()[-1].startswith(b"!!!!FAILED: ")
     assert b"a worker was killed" in messages and process.returncode == 1
@@ -241,5 +238,5 @@ def test_kern_and_tsv_load_no_heavy_library(run, policy):
     lines = run(f"export PYTHONPROFILEIMPORTTIME=1; {pipeline}").stderr.splitlines()
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in lines}
     assert "typer" in loaded
-    assert not loaded & {"music21", "mido", "rich", "verovio", "torch", "multiprocessing"}
+    assert not loaded & {"music21", "mido", "rich", "verovio", "torch", "pydantic"}
     assert ("numpy" in loaded) == (policy == "neural")

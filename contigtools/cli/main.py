@@ -31,6 +31,7 @@ def _run(program: str, commands: Sequence[str], completion: bool = True) -> NoRe
     # Cores go to whole pieces; BLAS threads would only contend, and could change the last digit.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
     gc.set_threshold(200_000)  # no collection while modules load
+    bytes(2**24)  # after freeing a block this large, glibc keeps arrays' memory for reuse
     if not (sys.stdin and sys.stdout and sys.stderr):
         sys.exit(f"{program}: a standard stream is closed; redirect it to {os.devnull} instead")
     try:
