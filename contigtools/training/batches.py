@@ -45,7 +45,8 @@ class Sampler:
         self.bounds = np.cumsum(shares)
 
     def example(self) -> tuple[Example, float]:
-        return self.choices[np.searchsorted(self.bounds, self.random.random() * self.bounds[-1])]
+        drawn = self.random.random() * self.bounds[-1]
+        return self.choices[int(np.searchsorted(self.bounds, drawn))]
 
     def batch(self) -> tuple[Inputs, Targets]:
         inputs: list[Inputs] = []
@@ -53,11 +54,13 @@ class Sampler:
         size = 0
         while size < BATCH_NOTES - STRETCH // 2:
             example, boldness = self.example()
-            length = self.random.integers(700, 2000)
+            length = int(self.random.integers(700, 2000))
             first = self.random.integers(max(1, len(example) - length))
-            example = example.select(slice(first, first + length)).ranked()
+            example = example.select(slice(first, first + length)).ordered()
             example = vary(example, self.random, boldness, self.played)
-            start = self.random.integers(-STRETCH // 3, max(1, len(example) - STRETCH * 2 // 3))
+            start = int(
+                self.random.integers(-STRETCH // 3, max(1, len(example) - STRETCH * 2 // 3))
+            )
             start = max(0, min(start, len(example) - STRETCH))
             stop = min(len(example), start + STRETCH)
             stretch = Description(example.notes, example.voices).inputs(start, stop, CANDIDATES)

@@ -25,32 +25,34 @@ from contigtools.training.examples import Example
 
 FEWEST_NOTES = 40
 SHORTEST_MOVEMENT = 250  # quarter notes
-MONO_SHARE = 0.6  # of a repertoire's training; the rest sees its scores as written
-HELD_OUT_FUGUES = "wtc1f(03|08|12|17|20|23)"
+HELD_OUT_FUGUES = "wtc1f(08|12|17|23)"
 
 
 class Kind(NamedTuple):
     name: str
-    files: str  # a pattern under the corpus's train folder
+    files: str  # a pattern under the corpus's train folder; "" for music21's Palestrina
     held_out: str  # a pattern of file names
-    share: float
-    boldness: float
+    shares: tuple[float, float]  # of the training for scores, and of that for performances
+    boldness: float  # see `variation.vary`
 
 
 KINDS = (
-    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, 0.17, 1.0),
-    Kind("inventions", "inventions/*.krn", "(inven|sinfo)(04|09|14)", 0.07, 1.0),
-    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, 0.05, 1.0),
-    Kind("chorales", "chorales/*.krn", r"chor\d\d5", 0.08, 0.4),
-    Kind("quartets", "quartets/*.mxl", "boccherini|hoffmeister|glinka|mozart-sq70[79]", 0.40, 0.15),
-    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", 0.15, 0.2),
-    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", 0.08, 0.2),
+    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, (0.16, 0.24), 1.0),
+    Kind("inventions", "inventions/*.krn", "(inven|sinfo)(04|09)", (0.05, 0.09), 1.0),
+    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, (0, 0.16), 1.0),
+    Kind("chorales", "chorales/*.krn", r"chor\d\d5", (0.09, 0.06), 0.4),
+    Kind(
+        "quartets",
+        "quartets/*.mxl",
+        "boccherini|hoffmeister|glinka|mozart-sq70[79]",
+        (0.44, 0.23),
+        0.15,
+    ),
+    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", (0.15, 0.09), 0.2),
+    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", (0.11, 0.13), 0.2),
 )
-
-
-class Corpus(NamedTuple):
-    training: list[Repertoire]
-    held_out: dict[str, list[Example]]
+OWN_SCORES = Kind("own scores", "", "", (1, 1), 0.5)
+MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords
 
 
 class Versions(NamedTuple):
@@ -58,51 +60,72 @@ class Versions(NamedTuple):
     mono: Example
 
 
-def read_corpus(folder: Path) -> Corpus:
-    corpus = Corpus([], {})
+class Collection(NamedTuple):
+    kind: Kind
+    training: list[Versions]
+    held_out: list[Versions]
+
+
+def read_corpus(folder: Path) -> list[Collection]:
+    corpus = []
     for kind in KINDS:
         files = sorted((folder / "train").glob(kind.files)) if kind.files else _palestrina()
         if not files:
             raise InputError(f"no train/{kind.files} here; run `make corpus`", file=str(folder))
-        held_out = [bool(re.match(kind.held_out, file.name)) for file in files]
-        _add(corpus, kind, files, held_out)
+        corpus.append(_collect(kind, {f: bool(re.match(kind.held_out, f.name)) for f in files}))
     return corpus
 
 
-def read_own_scores(folder: Path) -> Corpus:
-    """Every score under a folder, with about one in six held out."""
+def read_own_scores(folder: Path) -> list[Collection]:
+    """Every score under a folder, with one in six held out."""
     endings = {".krn", ".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".abc", ".tsv"}
     files = [
         file
         for file in sorted(folder.rglob("*"))
         if file.suffix.lower() in endings and not file.name.endswith(".truth.tsv")
     ]
-    files.sort(key=lambda file: zlib.crc32(file.name.encode()))
-    corpus = Corpus([], {})
-    _add(
-        corpus, Kind("own scores", "", "", 1.0, 0.5), files, [i % 6 == 5 for i in range(len(files))]
-    )
-    if not corpus.training:
+    collection = _collect(OWN_SCORES, {file: place % 6 == 5 for place, file in enumerate(files)})
+    if not collection.training:
         raise InputError(f"no score here has parts and {FEWEST_NOTES} notes", file=str(folder))
-    return corpus
+    return [collection]
 
 
-def _add(corpus: Corpus, kind: Kind, files: list[Path], held_out: list[bool]) -> None:
-    sides: tuple[list[Versions], list[Versions]] = [], []
+def repertoires(corpus: list[Collection], played: bool) -> list[Repertoire]:
+    """What the network for scores, or that for performances, trains on."""
+    found = []
+    for kind, training, _ in corpus:
+        usable = [pair for pair in training if played or pair.mono.notes.played is None]
+        share, mono = kind.shares[played], MONO_SHARES[played]
+        if usable:
+            found.append(Repertoire([pair.mono for pair in usable], share * mono, kind.boldness))
+            written = [pair.written for pair in usable]
+            found.append(Repertoire(written, share * (1 - mono), kind.boldness))
+    return found
+
+
+def validation_sets(corpus: list[Collection], played: bool) -> dict[str, list[Example]]:
+    sets = {}
+    for kind, _, held_out in corpus:
+        usable = [pair for pair in held_out if played == (pair.mono.notes.played is not None)]
+        if usable:
+            sets[kind.name] = [pair.mono for pair in usable]
+        if any(len(pair.written) > 1.01 * len(pair.mono) for pair in usable):
+            sets[f"{kind.name} as written"] = [pair.written for pair in usable]
+    return sets
+
+
+def fingerprint(corpus: list[Collection], *settings: object) -> str:
+    """Names a training run, so that it never resumes from the checkpoint of another."""
+    sizes = [[len(pair.written) for pair in collection.training] for collection in corpus]
+    return f"{zlib.crc32(repr((sizes, settings)).encode()):08x}"
+
+
+def _collect(kind: Kind, is_held_out: dict[Path, bool]) -> Collection:
+    collection = Collection(kind, [], [])
     with ProcessPoolExecutor() as pool:
-        for is_held_out, versions in zip(held_out, pool.map(_read, files), strict=True):
-            sides[is_held_out].extend(versions)
-    training, validation = sides
-    if training:
-        for examples, share in (
-            ([versions.mono for versions in training], MONO_SHARE),
-            ([versions.written for versions in training], 1 - MONO_SHARE),
-        ):
-            corpus.training.append(Repertoire(examples, kind.share * share, kind.boldness))
-    if validation:
-        corpus.held_out[kind.name] = [versions.mono for versions in validation]
-    if any(len(versions.mono) != len(versions.written) for versions in validation):
-        corpus.held_out[f"{kind.name}, as written"] = [versions.written for versions in validation]
+        for file, versions in zip(is_held_out, pool.map(_read, is_held_out), strict=True):
+            (collection.held_out if is_held_out[file] else collection.training).extend(versions)
+    return collection
 
 
 def _palestrina() -> list[Path]:

@@ -36,16 +36,20 @@ class Example:
         return replace(self, notes=replace(self.notes, **fields))
 
     def ranked(self) -> Example:
-        """Parts numbered from 0 by falling mean pitch, and notes in order again.
+        """Parts numbered by falling mean pitch."""
+        parts = np.unique(self.parts, return_inverse=True)[1]
+        means: Floats = np.bincount(parts, self.notes.pitches) / np.bincount(parts)
+        return replace(self, parts=np.argsort(np.argsort(-means))[parts]).ordered()
+
+    def ordered(self) -> Example:
+        """Parts numbered from 0 without gaps, and notes in order again.
 
         Of two equal notes the first is the higher part's: they are interchangeable, and the
         network needs one convention to learn.
         """
         parts = np.unique(self.parts, return_inverse=True)[1]
-        means: Floats = np.bincount(parts, self.notes.pitches) / np.bincount(parts)
-        ranks = np.argsort(np.argsort(-means))[parts]
-        order = np.lexsort((ranks, -self.notes.ends, -self.notes.pitches, self.notes.onsets))
-        return replace(self, parts=ranks).select(order)
+        order = np.lexsort((parts, -self.notes.ends, -self.notes.pitches, self.notes.onsets))
+        return replace(self, parts=parts).select(order)
 
     @property
     def voices(self) -> int:

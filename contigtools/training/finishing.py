@@ -18,16 +18,17 @@ from contigtools.training.fitting import TorchOperations
 from contigtools.training.validation import note_values
 from contigtools.training.variation import thicken, vary
 
+COUNT_PIECES = 12_000
 COUNT_PASSES = 500
 MOST_COUNTS = 48
 LINKS_A_KIND = 20_000  # each kind of held-out music weighs as much as this many links
 
 
-def fit_counting(weights: dict[str, Floats], sampler: Sampler, pieces: int) -> None:
-    """Learn to tell the number of parts, from that many whole, varied pieces."""
+def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
+    """Learn to tell the number of parts, from whole, varied pieces."""
     random = sampler.random
     rows, owners, answers = [], [], []
-    for owner in range(pieces):
+    for owner in range(COUNT_PIECES):
         example = sampler.example()[0]
         if sampler.played or random.random() < 0.4:
             example = vary(example, random, 0, sampler.played)
@@ -49,7 +50,7 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler, pieces: int) -> N
     inputs, owner_of = torch.from_numpy(np.concatenate(rows)), torch.tensor(owners)
     for step in range(COUNT_PASSES):
         logits = counting.count_logits(TorchOperations(), tensors, inputs).double()
-        totals = logits.new_zeros(pieces).index_add(0, owner_of, logits.exp())
+        totals = logits.new_zeros(COUNT_PIECES).index_add(0, owner_of, logits.exp())
         (totals.log() - logits[answers]).mean().backward()
         optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / COUNT_PASSES)
         optimiser.step()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,11 @@ from contigtools.policies.neural.network import Array, Outputs
 from contigtools.training.batches import UNKNOWN, Sampler, Targets
 
 RANK_LOSS = 0.7
-DROPOUT = 0.0
 WARM_UP_STEPS = 100
 # Half precision doubles the speed where the processor has it. Tables stay in full precision,
 # since their gradients are sums of thousands of terms.
-PRECISION = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
+HAS_HALF = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+PRECISION = torch.bfloat16 if HAS_HALF else torch.float32
 
 
 class TorchOperations(network.Operations):
@@ -50,9 +51,6 @@ class TorchOperations(network.Operations):
         blocks = blocks.contiguous()
         return torch.cat([blocks.roll(1, 1), blocks, blocks.roll(-1, 1)], 2)
 
-    def drop_out(self, values: Array) -> Array:
-        return functional.dropout(values, DROPOUT) if DROPOUT else values
-
     def attend(self, queries: Array, keys: Array, values: Array, bias: Array) -> Array:
         return (queries @ keys.swapaxes(2, 3) + bias).softmax(-1) @ values
 
@@ -76,7 +74,7 @@ def initial_weights(shapes: dict[str, tuple[int, ...]], seed: int) -> dict[str, 
 class Trainer:
     """Muon for the layers' matrices and AdamW for the rest. It changes `weights` in place."""
 
-    def __init__(self, weights: dict[str, Floats], learning_rate: float) -> None:
+    def __init__(self, weights: dict[str, Floats], learning_rate: float, sampler: Sampler) -> None:
         used = network.shapes(len(weights["heads"]), network.count_layers(weights))
         self.tensors = {name: torch.from_numpy(weights[name]).requires_grad_() for name in used}
         is_matrix = {
@@ -85,21 +83,34 @@ class Trainer:
         }
         matrices = [self.tensors[name] for name in used if is_matrix[name]]
         others = [self.tensors[name] for name in used if not is_matrix[name]]
-        self.learning_rate = learning_rate
+        self.learning_rate, self.sampler, self.step = learning_rate, sampler, 0
         self.optimisers: list[Any] = [
             torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
         ]
 
-    def run(self, sampler: Sampler, first: int, steps: int) -> Iterator[tuple[int, float]]:
-        """Take the steps from `first` on, yielding each one's number and loss."""
+    def save(self, path: Path) -> None:
+        states = [optimiser.state_dict() for optimiser in self.optimisers]
+        random = self.sampler.random.bit_generator.state
+        torch.save([self.step, self.tensors, states, random], path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)
+
+    def restore(self, path: Path) -> None:
+        self.step, tensors, states, self.sampler.random.bit_generator.state = torch.load(path)
+        for name, tensor in self.tensors.items():
+            tensor.data.copy_(tensors[name].data)
+        for optimiser, state in zip(self.optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
+
+    def run(self, steps: int) -> Iterator[float]:
+        """Go on until that many steps are taken, yielding each one's loss."""
         ops = TorchOperations()
-        for step in range(first, steps):
+        for step in range(self.step, steps):
             share = min(1, (step + 1) / WARM_UP_STEPS, 1.4 * (1 - step / steps))
-            arrays, answers = sampler.batch()
-            inputs = Inputs(torch.from_numpy(arrays.notes), *map(_indices, arrays[1:]))
+            arrays, answers = self.sampler.batch()
+            inputs = tensors(arrays)
             tables = network.tables(ops, self.tensors)
-            with torch.autocast("cpu", torch.bfloat16, enabled=PRECISION == torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=HAS_HALF):
                 outputs = network.forward(ops, self.tensors, tables, inputs)
             outputs = Outputs(*(logits.float() for logits in outputs))
             loss = _loss(outputs, inputs, Targets(*map(_indices, answers)))
@@ -109,7 +120,12 @@ class Trainer:
                 optimiser.param_groups[0]["lr"] = share * self.learning_rate
                 optimiser.step()
                 optimiser.zero_grad()
-            yield step + 1, loss.item()
+            self.step += 1
+            yield loss.item()
+
+
+def tensors(arrays: Inputs) -> Inputs:
+    return Inputs(torch.from_numpy(arrays.notes), *map(_indices, arrays[1:]))
 
 
 def _indices(array: Any) -> Array:

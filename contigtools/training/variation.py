@@ -13,8 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from contigtools.policies.neural.features import Notes, Slices
-from contigtools.training.examples import Example
 from contigtools.timing import steady_playing
+from contigtools.training.examples import Example
 
 
 def vary(example: Example, random: Generator, boldness: float, played: bool) -> Example:
@@ -44,7 +44,8 @@ def vary(example: Example, random: Generator, boldness: float, played: bool) -> 
     example = example.changed(
         pitches=np.clip(example.notes.pitches, 0, 127),
         distortions=(inverted, reversed_, moved or thickened),
-    ).ranked()
+    )
+    example = example.ranked() if inverted or moved or thickened else example.ordered()
     if example.voices > 2 and chance(0.04):  # as when fewer voices are asked for
         example.parts = example.parts - (example.parts > random.integers(example.voices - 1))
     if played:
@@ -71,7 +72,7 @@ def move_parts(example: Example, random: Generator) -> Example:
 
 
 def thicken(example: Example, random: Generator) -> Example:
-    """Add parts that follow the existing ones in canon, for textures thicker than the corpus has."""
+    """Add parts that follow the others in canon, for thicker textures than the corpus's."""
     notes, voices = example.notes, example.voices
     sources = random.integers(voices, size=random.integers(1, 7))
     rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
@@ -128,4 +129,4 @@ def play(example: Example, random: Generator) -> Example:
     played = np.stack([onsets, ends], 1)
     steadied = np.array(steady_playing(played.tolist(), pitches.tolist()))
     performed = Notes(steadied[:, 0], steadied[:, 1], pitches, None, played, notes.distortions)
-    return Example(performed, example.parts).select(random.random(count) > 0.01).ranked()
+    return Example(performed, example.parts).select(random.random(count) > 0.01).ordered()

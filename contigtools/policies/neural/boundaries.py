@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from contigtools.contigs import Contig
-from contigtools.policies.neural.features import Floats, Ints
+from contigtools.policies.neural.features import Ints
 from contigtools.policies.neural.voicing import Voicing
 from contigtools.texture import Texture
 
@@ -23,5 +23,5 @@ def boundaries_of_links(texture: Texture, contigs: list[Contig], before: Ints) -
 
 def closing_order(voicing: Voicing, boundaries: Ints, contig_count: int) -> Ints:
     """The boundaries, safest first: by the chance that all of their links are right."""
-    risks: Floats = np.bincount(boundaries, -np.log(voicing.confidences + 1e-6), contig_count)
+    risks = np.bincount(boundaries, -np.log(voicing.confidences + 1e-6), contig_count)
     return np.argsort(risks[1:], kind="stable") + 1

@@ -39,7 +39,9 @@ def candidates(
     made: dict[int, Links] = {number: {} for number in range(1, len(contigs))}
     for note in np.flatnonzero(boundary_of).tolist():
         made[boundary_of[note]][note] = int(voicing.before[note])
-    members = [np.flatnonzero(voicing.voices == voice) for voice in np.unique(voicing.voices)]
+    members: list[Ints] = [
+        np.flatnonzero(voicing.voices == voice) for voice in np.unique(voicing.voices)
+    ]
     order = closing_order(voicing, boundary_of, len(contigs)).tolist() if taken else list(made)
     for step, number in enumerate(order, 1):
         if number not in boundaries:
@@ -55,7 +57,7 @@ def candidates(
 
 
 def _rivals(texture: Texture, members: list[Ints], made: Links, time: int) -> list[Links]:
-    """The connections in which one note follows another voice instead, trading places if need be."""
+    """Connections in which one note follows another voice instead, trading places if need be."""
     if not made:
         return []
     places = [(voice, np.searchsorted(voice, min(made))) for voice in members]

@@ -61,9 +61,11 @@ def describe_links(scores: Scores, voices: Ints, before: Ints, after: Ints) -> F
 
 
 def probabilities(weights: Floats, described: Floats) -> Floats:
-    return 1 / (1 + np.exp(-described @ weights))
+    chances: Floats = 1 / (1 + np.exp(-described @ weights))
+    return chances
 
 
 def _logit(probability: Floats) -> Floats:
     probability = np.clip(probability.astype(float), 1e-5, 1 - 1e-5)
-    return np.log(probability / (1 - probability))
+    logit: Floats = np.log(probability / (1 - probability))
+    return logit

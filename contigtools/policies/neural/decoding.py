@@ -54,9 +54,9 @@ def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | N
     members = np.fromiter((note for chain in chains for note in chain), int)
     lengths = [len(chain) for chain in chains]
     totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
-    beam = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
+    width, margin = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
     voices = np.empty(len(members), int)
-    voices[members] = np.repeat(_search(scores, chains, totals, *beam), lengths)
+    voices[members] = np.repeat(_search(scores, chains, totals, width, margin), lengths)
     return voices
 
 
@@ -90,7 +90,7 @@ def _chains(scores: Scores, sure_successors: Ints) -> list[list[int]]:
 
 def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, float]]:
     """For each chain, the gain of linking to it from each chain's end that the network scored."""
-    firsts, lasts = np.array([(chain[0], chain[-1]) for chain in chains]).T
+    firsts, lasts = (np.array([chain[end] for chain in chains]) for end in (0, -1))
     is_first = np.zeros(len(scores.gains), bool)
     is_first[firsts] = True
     targets, gains = scores.candidates[lasts], scores.gains[lasts]
@@ -98,7 +98,7 @@ def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, flo
     order = np.argsort(targets[rows, columns])
     rows, columns = rows[order], columns[order]
     sources, gains = lasts[rows], gains[rows, columns]
-    bounds = np.searchsorted(targets[rows, columns], firsts, "right").tolist()
+    bounds: Any = np.searchsorted(targets[rows, columns], firsts, "right").tolist()
     for start, stop in pairwise([0, *bounds]):
         yield dict(zip(sources[start:stop].tolist(), gains[start:stop].tolist(), strict=True))
 

@@ -160,7 +160,8 @@ def _windows(ahead: Ints) -> Ints:
     column = np.abs(other - own) + 2 * BLOCK * (other < own)
     within = np.minimum(own, other) * 4 * BLOCK + column
     blocks = np.arange(len(ahead) // BLOCK)[:, None, None] * (BLOCK * 4 * BLOCK)
-    return both.take(blocks + within)
+    codes: Ints = both.take(blocks + within)
+    return codes
 
 
 def _sounding_around(pitches: Ints, slices: Slices) -> tuple[Ints, Ints, Ints, Ints]:
@@ -196,7 +197,7 @@ def _note_features(piece: Description, log_steps: Floats) -> Floats:
     log_duration = np.log2(notes.ends - notes.onsets)
     local_step = _running_mean(log_steps, 12)[slices.first]
     position = np.arange(count)
-    numbers = [
+    numbers: list[Any] = [
         *_pitch_features(notes.pitches),
         log_duration - np.log2(piece.pulse),
         log_duration - local_step,

@@ -17,6 +17,7 @@ from contigtools.policies.neural.features import (
     Ints,
     Notes,
 )
+from contigtools.policies.neural.recurrence import add_recurrence
 
 STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
 IMPOSSIBLE = -30.0
@@ -43,16 +44,11 @@ def score(weights: network.Weights, tables: network.Tables, notes: Notes, voices
     piece = Description(notes, voices)
     count = len(notes.pitches)
     is_strict = bool(notes.played is None and piece.slices.sounding.max() <= voices)
-    outgoing, incoming = np.zeros(count, np.float32), np.zeros(count, np.float32)
     stretches = []
     for rows, candidates, outputs in _stretches(weights, tables, piece):
         links, horizons = np.minimum(outputs.links, LARGEST_LOGIT), candidates[:, -1].copy()
         if is_strict:
             links[notes.onsets[candidates] < notes.ends[rows, None]] = network.ABSENT
-        odds = np.exp(links)
-        outgoing[rows] = odds.sum(1)
-        arriving = np.bincount(candidates.ravel() - rows.start, odds.ravel())
-        incoming[rows.start : rows.start + len(arriving)] += arriving
         if links.shape[1] > CANDIDATES:  # keep the best, or a thick texture would fill the memory
             best = np.argpartition(-links, CANDIDATES)[:, :CANDIDATES]
             links, candidates = (np.take_along_axis(a, best, 1) for a in (links, candidates))
@@ -61,19 +57,24 @@ def score(weights: network.Weights, tables: network.Tables, notes: Notes, voices
         np.concatenate(arrays) for arrays in zip(*stretches, strict=True)
     )
 
-    odds, ending, starting = np.exp(links), np.exp(no_successor), np.exp(no_predecessor)
-    outgoing += ending
-    incoming += starting
+    def probabilities() -> tuple[Floats, Floats, Floats, Floats]:
+        odds, ending, starting = np.exp(links), np.exp(no_successor), np.exp(no_predecessor)
+        outgoing = odds.sum(1) + ending
+        incoming = (
+            np.bincount(candidates.ravel(), odds.ravel(), count).astype(np.float32) + starting
+        )
+        onward, backward = odds / outgoing[:, None], odds / incoming[candidates]
+        return onward, backward, ending / outgoing, starting / incoming
+
+    as_successor, as_predecessor, _, _ = probabilities()
+    add_recurrence(links, notes, candidates, np.sqrt(as_successor * as_predecessor))
     gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
     return Scores(
         notes,
         candidates,
         horizons,
         np.maximum(gains, IMPOSSIBLE),
-        odds / outgoing[:, None],
-        odds / incoming[candidates],
-        ending / outgoing,
-        starting / incoming,
+        *probabilities(),
         _log_probabilities(ranks, voices),
         shared,
         is_strict,
@@ -102,7 +103,9 @@ def _stretches(
 def _log_probabilities(logits: Floats, voices: int) -> Floats:
     if voices > MAX_RANKS:
         places = np.linspace(0, MAX_RANKS - 1, voices)
-        logits = logits @ np.maximum(0, 1 - np.abs(np.arange(MAX_RANKS)[:, None] - places), dtype=np.float32)
+        logits = logits @ np.maximum(
+            0, 1 - np.abs(np.arange(MAX_RANKS)[:, None] - places), dtype=np.float32
+        )
     logits = logits[:, :voices] - logits[:, :voices].max(1, keepdims=True)
     normalised: Floats = logits - np.log(np.exp(logits).sum(1, keepdims=True))
     return normalised

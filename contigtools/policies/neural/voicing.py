@@ -14,7 +14,7 @@ from contigtools.policies.neural.model import Model
 from contigtools.policies.neural.scoring import Scores, score
 from contigtools.texture import Guidance
 
-STAFF_WEIGHT = 1.0
+STAFF_COST = 4.0  # nats a note, for each staff between it and its voice's share of the system
 STAFF_ROUNDS = 3
 
 
@@ -55,12 +55,19 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
 
 
 def _staff_hints(places: list[tuple[int, int]], ranks: Ints, count: int) -> Floats:
-    """Learn from a first answer which voices use each staff and stem direction."""
-    kinds = np.unique(places, axis=0, return_inverse=True)[1].ravel()
-    uses = np.full((kinds.max() + 1, count), 0.1)
-    np.add.at(uses, (kinds, ranks), 1)
-    hints: Floats = STAFF_WEIGHT * np.log(uses / uses.sum(0))[kinds]
-    return hints
+    """Learn from an earlier answer which voices use each staff and stem direction.
+
+    Whatever that answer says, higher staves suit higher voices.
+    """
+    kinds, kind_of = np.unique(places, axis=0, return_inverse=True)
+    uses = np.full((len(kinds), count), 0.1)
+    np.add.at(uses, (kind_of.ravel(), ranks), 1)
+    staves, staff_of = np.unique(kinds[:, 0], return_inverse=True)
+    apart = np.abs((np.arange(count) + 0.5) / count * len(staves) - (staff_of[:, None] + 0.5))
+    hints: Floats = np.log(uses / uses.sum(1, keepdims=True)) / 2 - STAFF_COST * np.maximum(
+        apart - 0.5, 0
+    )
+    return hints[kind_of.ravel()]
 
 
 def _fill_empty_voices(ranks: Ints, pitches: Ints, count: int) -> None:

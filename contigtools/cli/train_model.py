@@ -1,0 +1,67 @@
+"""What `make model` runs: train the neural policy, or fine-tune it on the user's scores."""
+
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from contigtools.cli import messages
+from contigtools.errors import InputError
+
+# glibc would give every large tensor back to the system, and spend a third of the time on that.
+_KEEP_MEMORY = dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**30))
+
+
+def command(
+    output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
+    corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
+    fine_tune: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Start from the packaged model, and train on these scores."),
+    ] = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Fixes every random draw.")] = 1,
+    steps: Annotated[
+        int | None, Option(min=1, metavar="N", help="Train for this many steps instead.")
+    ] = None,
+) -> None:
+    """Train the neural policy. Run it again after an interruption, and it goes on.
+
+    \b
+    Examples:
+      contigtools train-model --fine-tune motets/ -o motets.npz
+      connect --policy motets.npz new-motet.krn
+    """
+    from contigtools.policies.neural.model import load_model, save_model
+    from contigtools.separation import MODEL_ENDING
+    from contigtools.training.corpus import fingerprint, read_corpus, read_own_scores
+    from contigtools.training.recipe import FINE_TUNING, RECIPES, train
+
+    if output.suffix != MODEL_ENDING:
+        raise InputError(f"a model's name must end in {MODEL_ENDING}", file=str(output))
+    if not find_spec("torch"):
+        raise InputError("training needs PyTorch: `make model` installs it, as the `train` extra")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
+
+    os.environ.update(_KEEP_MEMORY)
+    runs, checkpoints = [], []
+    with ProcessPoolExecutor(len(RECIPES), get_context("spawn")) as pool:
+        for recipe in FINE_TUNING if fine_tune else RECIPES:
+            recipe = recipe._replace(steps=steps or recipe.steps)
+            run_name = fingerprint(collections, recipe, seed)
+            checkpoints.append(output.with_name(f"{output.stem}-{run_name}.checkpoint"))
+            start = load_model(None, recipe.played).weights if fine_tune else None
+            runs.append(pool.submit(train, recipe, collections, seed, checkpoints[-1], _say, start))
+    save_model([run.result() for run in runs], str(output))
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)
+    messages.notice(f"wrote {output}")
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

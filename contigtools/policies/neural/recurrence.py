@@ -1,0 +1,55 @@
+"""Evidence from the piece itself: a link that completes a recurring figure is likelier.
+
+The network sees a few bars at a time. This counts, over the whole piece, how often each possible
+link occurs between the same melodic steps, at any transposition.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from contigtools.policies.neural.features import Floats, Ints, Notes
+
+LEAST_PROBABILITY = 1e-3
+# The steps before and after a link that must match, and the nats that a log count is worth.
+CONTEXTS = ((1, 0, 0.3), (0, 1, 0.25), (1, 1, 0.55), (3, 0, 0.55), (0, 3, 0.25))
+_MIXER = np.int64(0x2545F4914F6CDD1D)
+
+
+def add_recurrence(links: Floats, notes: Notes, candidates: Ints, probabilities: Floats) -> None:
+    """Raise the logits of recurring links, and lower those of their rivals."""
+    count = len(links)
+    before, columns = np.nonzero(probabilities > LEAST_PROBABILITY)
+    after, chance = candidates[before, columns], probabilities[before, columns]
+    steps = _steps(notes, before, after)
+
+    # Follow each note's likeliest links. Row `count` stands for no note.
+    likely = chance > 0.5
+    previous, following = np.full((2, count + 1), count)
+    step_in, step_out = np.zeros((2, count + 1), np.int64)
+    previous[after[likely]], following[before[likely]] = before[likely], after[likely]
+    step_in[after[likely]] = step_out[before[likely]] = steps[likely]
+
+    bonus = np.zeros(len(steps))
+    for back, ahead, weight in CONTEXTS:
+        figures = steps
+        for length, note, step, onward in (
+            (back, before, step_in, previous),
+            (ahead, after, step_out, following),
+        ):
+            for _ in range(length):
+                figures, note = figures * _MIXER + step[note], onward[note]
+        kinds = np.unique(figures, return_inverse=True)[1]
+        bonus += weight * np.log1p(np.bincount(kinds, chance)[kinds] - chance)
+    links[before, columns] += bonus - np.bincount(before, chance * bonus, count)[before]
+
+
+def _steps(notes: Notes, before: Ints, after: Ints) -> Ints:
+    """A hash of each link's interval, in scale steps, and of its rhythm where that is exact."""
+    steps: Ints = np.round((notes.pitches[after] - notes.pitches[before]) * 7 / 12).astype(np.int64)
+    if notes.played is None:
+        for time in (notes.onsets[after], notes.ends[before]):
+            steps = steps * 1_000_003 + np.round((time - notes.onsets[before]) * 48).astype(
+                np.int64
+            )
+    return steps * _MIXER + 1
