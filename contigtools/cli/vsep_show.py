@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Option
@@ -80,7 +81,8 @@ def command(
     as_text = _text_drawer(width, contigs, order, output) if format == "terminal" else str
 
     def render(piece: Piece) -> bytes:
-        if parts or (policy is None and was_edited(piece)):
+        as_it_is = parts or (policy is None and was_edited(piece))
+        if as_it_is:
             _take_parts(piece)
         elif policy is not None:
             separate(piece, settings)
@@ -90,7 +92,7 @@ def command(
             else:
                 separate(piece, settings)
         truth = references.find(piece.name, sys.maxsize) if references else None
-        roll = build(piece, bars=chosen, reference=truth, unsure_below=unsure)
+        roll = build(piece, bars=chosen, reference=truth, judge=not as_it_is, unsure_below=unsure)
         if format == "html":
             from contigtools.pictures.page import write
 
@@ -127,9 +129,11 @@ def _text_drawer(
     )
 
     def as_text(roll: "Roll") -> str:
-        with console.capture() as captured:
-            console.print(*draw(roll, console.width, contigs=contigs, order=order), sep="\n")
-            console.line()
-        return captured.get()
+        lines, texts = draw(roll, console.width, contigs=contigs, order=order), []
+        while some := list(islice(lines, 200)):  # rich would hold a long piece many times over
+            with console.capture() as captured:
+                console.print(*some, sep="\n")
+            texts.append(captured.get())
+        return "".join(texts) + "\n"
 
     return as_text

@@ -1,15 +1,22 @@
-"""Verovio as a filter, for `engraving` to run: MusicXML in, one endless system of SVG out.
+"""Verovio as a filter, for `engraving` to run: MusicXML in, a JSON list of SVG pages out.
 
-The arguments are the first and last measure to draw, counted from 1.
+Each page is one long system. The arguments, if any, are the first and last measure, from 1.
 """
 
+import json
 import sys
 
 import verovio
 
 OPTIONS = {
     "inputFrom": "musicxml",
-    "breaks": "none",
+    "pageWidth": 20_000,  # one endless system would take quadratic time
+    "pageHeight": 60_000,
+    "systemMaxPerPage": 1,
+    "adjustPageWidth": True,
+    "adjustPageHeight": True,
+    "noJustification": True,
+    "condense": "none",
     "header": "none",
     "footer": "none",
     "expandNever": True,
@@ -19,7 +26,8 @@ OPTIONS = {
     "spacingLinear": 0.27,
     "pageMarginTop": 20,
     "pageMarginBottom": 10,
-    "pageMarginLeft": 80,
+    "pageMarginLeft": 40,
+    "pageMarginRight": 20,
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
     "svgViewBox": True,
@@ -34,4 +42,4 @@ if __name__ == "__main__":
         toolkit.select({"measureRange": "-".join(sys.argv[1:])})
     if not toolkit.loadData(sys.stdin.buffer.read().decode()):
         sys.exit("it could not read the score")
-    sys.stdout.buffer.write(toolkit.renderToSVG(1).encode())
+    json.dump([toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())], sys.stdout)

@@ -1,5 +1,6 @@
 """An engraved score, and where its notes are. Verovio can crash or hang, so it runs apart."""
 
+import json
 import re
 import subprocess
 import sys
@@ -15,10 +16,16 @@ ENGRAVER = [sys.executable, "-P", str(Path(__file__).with_name("engraver.py"))]
 TIME_LIMIT = 60  # seconds
 MOST_NOTES = 30_000  # more would stall the browser
 
-_ROOT = re.compile(r'<svg viewBox="0 0 (\d+) (\d+)"')
-_UNITS = re.compile(r'class="definition-scale"[^>]*viewBox="0 0 (\d+) ')
-_MARGIN = re.compile(r'class="page-margin" transform="translate\((\d+)')
-_HEAD = re.compile(r'<g id="n(\d+)-[^"]*" class="note"[^>]*>.*?translate\((-?\d+)')
+_FRAME = re.compile(
+    r'<svg viewBox="0 0 (\d+) (\d+)".*?"definition-scale"[^>]*viewBox="0 0 (\d+) '
+    r'.*?"page-margin" transform="translate\((\d+)',
+    re.DOTALL,
+)
+# A head is a glyph or, for a long, a polygon.
+_HEAD = re.compile(
+    r'id="n(\d+)-\d+" class="note"[^>]*><g class="notehead"[^>]*>'
+    r'<[^>]*(?:translate\(|points=")(-?\d+)'
+)
 
 
 class EngravingError(Exception):
@@ -26,7 +33,7 @@ class EngravingError(Exception):
 
 
 class Engraving(NamedTuple):
-    svg: str  # a notehead's id is "n", its note's position in the piece, "-" and more
+    svg: str  # systems to stand side by side; head k of the note at position i has the id "ni-k"
     width: int
     heads: dict[int, float]  # the left edge of each note's first head, by position
 
@@ -50,7 +57,7 @@ def engrave(score: Piece, positions: Collection[int]) -> Engraving:
     if child.returncode:
         cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise EngravingError(f"the engraver failed ({cause or child.returncode})")
-    return _measured(child.stdout.decode(errors="replace"))
+    return _side_by_side(child.stdout)
 
 
 def _measures(musicxml: bytes, positions: Collection[int]) -> list[str]:
@@ -64,13 +71,22 @@ def _measures(musicxml: bytes, positions: Collection[int]) -> list[str]:
     return [str(min(numbers)), str(max(numbers))]
 
 
-def _measured(svg: str) -> Engraving:
-    root, units, margin = _ROOT.match(svg), _UNITS.search(svg), _MARGIN.search(svg)
-    lefts = _HEAD.findall(svg)
-    if not (root and units and margin and lefts):
+def _side_by_side(output: bytes) -> Engraving:
+    try:
+        pages = json.loads(output)
+    except ValueError:
+        pages = []
+    sized, left = [], 0
+    heads: dict[int, float] = {}
+    for page in pages:
+        frame = _FRAME.match(page)
+        if not frame:
+            raise EngravingError("the engraver's output has an unknown form")
+        width, height, units, margin = map(int, frame.groups())
+        for position, x in _HEAD.findall(page):
+            heads.setdefault(int(position), left + (int(x) + margin) * width / units)
+        sized.append(f'<svg width="{width}" height="{height}"{page.removeprefix("<svg")}')
+        left += width
+    if not heads:
         raise EngravingError("the engraver drew no notes")
-    width, height = map(int, root.groups())
-    scale = width / int(units[1])
-    heads = {int(position): (int(x) + int(margin[1])) * scale for position, x in reversed(lefts)}
-    sized = f'<svg width="{width}" height="{height}" aria-hidden="true"{svg.removeprefix("<svg")}'
-    return Engraving(sized, width, heads)
+    return Engraving("".join(sized), left, heads)

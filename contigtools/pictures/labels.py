@@ -6,6 +6,8 @@ from string import ascii_lowercase
 from contigtools.pictures.roll import Roll, Span, Stroke
 from contigtools.pitch import step_alter_octave
 
+GREY = "#5d6575"
+UNSURE_COLOR = "#ffe270"
 MOST_IN_A_LEGEND = 16
 
 
@@ -51,9 +53,15 @@ def line_name(roll: Roll, line: int) -> str:
     return ascii_lowercase[line - 1] if is_lettered else str(line)
 
 
-def connections(contigs: list[Span]) -> list[Span]:
+def connections(roll: Roll) -> list[Span]:
     """The contigs that were joined to the one before, labelled with that step, as in "c28"."""
-    return [contig._replace(label=f"c{contig.step}") for contig in contigs if contig.step]
+    joined = (contig for contig in roll.contigs if contig.step and contig.start >= roll.start)
+    return [contig._replace(label=f"c{contig.step}") for contig in joined]
+
+
+def of_span(roll: Roll, span: Span) -> str:
+    """A bar or contig that began before the roll is named in brackets."""
+    return f"({span.label})" if span.start < roll.start else span.label
 
 
 def pitch_name(roll: Roll, stroke: Stroke) -> str:

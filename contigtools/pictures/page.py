@@ -29,8 +29,9 @@ from contigtools.rhythm import quarters_of
 from contigtools.separation import NEURAL, Settings
 from contigtools.text import printable
 
-_SCRIPTS = ("elements.js", "music.js", "player.js", "sheet.js", "page.js")
+_SCRIPTS = ("elements", "music", "player", "clefs", "sheet", "overview", "page")
 _SHORT_STEP = 16  # the width of a quick note when there is no score to follow
+_LEAD_IN = 10  # room for grace notes
 _END_MARGIN = 40
 _GRACE_SECONDS = 0.06
 _WRITTEN_VELOCITY = 80
@@ -42,7 +43,8 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
     """The options say what is shown at first. If engraving fails, the piece gets a notice."""
     message = score = ""
     try:
-        engraving = engrave(roll.score, {stroke.position for stroke in roll.strokes})
+        starting = [stroke for stroke in roll.strokes if stroke.start >= roll.start]
+        engraving = engrave(roll.score, {stroke.position for stroke in starting or roll.strokes})
         x = _under_the_noteheads(roll, engraving)
         score, width = engraving.svg, engraving.width
     except EngravingError as error:
@@ -52,11 +54,14 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         width = round(x(roll.end)) + _END_MARGIN
 
     system = svg.System(roll, x, svg.pitch_range(roll), contigs=True, order=order)
-    opening = f'<svg height="{system.height}" {svg.FONT} fill="#5d6575" aria-hidden="true"'
+    opening = f'<svg height="{system.height}" {svg.FONT} fill="{labels.GREY}" aria-hidden="true"'
 
     def picture(width: int, shapes: str) -> str:
         return f'{opening} width="{width}" viewBox="0 0 {width} {system.height}">{shapes}</svg>'
 
+    shapes = "\n".join(system.shapes(links=True))
+    left = round(x(roll.start)) - _LEAD_IN  # a note held from before the chosen bars is cut here
+    frame = f'x="{left}" width="{width}" viewBox="{left} 0 {width} {system.height}"'
     lines, column, rows = _pin_table(roll.piece)
     notes = _notes(roll, x, rows)
     used = {stroke.line for stroke in roll.strokes}
@@ -76,9 +81,10 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         "pinColumn": column,
         "fileName": file_name,
     }
-    script = "\n".join(map(_asset, _SCRIPTS))
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     composer = next((text for key, text in roll.piece.references if key == "COM"), "")
     texts = {
+        "kind": roll.kind,
         "title": roll.title,
         "caption": " · ".join(filter(None, [composer, labels.caption(roll)])),
         "message": message[:1].upper() + message[1:],
@@ -91,7 +97,7 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         script_hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
         score=score,
         axis=picture(svg.AXIS_WIDTH, system.axis()),
-        roll=picture(width, "\n".join(system.shapes(links=True))),
+        roll=picture(width, f"<svg {frame}>{shapes}</svg>"),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
     )
 
@@ -110,7 +116,7 @@ def _under_the_noteheads(roll: Roll, engraving: Engraving) -> Place:
             chords[written.onset] = min(time, stroke.start), min(x, head)
     first = min(chords.values(), default=(roll.end, engraving.width / 2))
     lead_in = roll.start, max(first[1] - 12 * (first[0] - roll.start), 3.0 * svg.AXIS_WIDTH)
-    points = [*chords.values(), (roll.end, engraving.width - 22.0)]
+    points = [*chords.values(), (roll.end, engraving.width - 8.0)]
     return through([lead_in, *points] if first[0] > roll.start else points)
 
 

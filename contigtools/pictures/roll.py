@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from os.path import basename
 from typing import Literal, NamedTuple
 
 from contigtools import meter
@@ -78,9 +79,13 @@ def build(
     bars: tuple[int, int] | None = None,
     title: str | None = None,
     reference: Reference | None = None,
+    judge: bool = True,
     unsure_below: float = UNSURE_BELOW,
 ) -> Roll:
-    """The roll of a piece: of its voices or, if it has none, of its contigs' fragments."""
+    """The roll of a piece: of its voices or, if it has none, of its contigs' fragments.
+
+    Links are judged by the reference or else, if `judge`, by the piece's own parts.
+    """
     if not piece.notes:
         raise InputError("there are no notes to draw")
     performed = is_performed(piece)
@@ -96,7 +101,7 @@ def build(
     judged = False
     if is_separated(piece):
         kind = "stream" if piece.separation and piece.separation.streams else "voice"
-        judged = reference is not None or _parts_are_lines(notes)
+        judged = reference is not None or (judge and _parts_are_lines(notes))
         wrong = evaluate(piece, reference).wrong_links if judged else []
         misled = {id(link.after) for link in wrong}
         strokes = [stroke(n, n.voice, n.onset, n.onset + n.duration) for n in piece.notes]
@@ -125,8 +130,7 @@ def build(
     strokes.sort()
     links.sort(key=lambda link: link.after)
     score = notate(piece)
-    end = max(stroke.end for stroke in strokes)
-    bar_spans = _bar_spans(piece, score, clock, end)
+    bar_spans = _bar_spans(piece, score, clock, max(stroke.end for stroke in strokes))
     roll = Roll(
         piece,
         score,
@@ -197,7 +201,7 @@ def _parts_are_lines(notes: list[Note]) -> bool:
 def _title(piece: Piece) -> str:
     records = dict(reversed(piece.references))
     titles = (text for key, text in piece.references if key.split("@")[0] == "OTL" and text)
-    return ", ".join(filter(None, [next(titles, piece.name), records.get("SCT")]))
+    return ", ".join(filter(None, [next(titles, basename(piece.name)), records.get("SCT")]))
 
 
 def _bar_spans(piece: Piece, score: Piece, clock: Clock, end: float) -> list[Span]:
@@ -228,7 +232,7 @@ def _excerpt(roll: Roll, first: int, last: int) -> Roll:
     """The first run of bars with numbers from `first` to `last`."""
     chosen: list[Span] = []
     for bar in roll.bars:
-        if first <= meter._leading_number(bar.label, -1) <= last:
+        if first <= meter.leading_number(bar.label, -1) <= last:
             chosen.append(bar)
         elif chosen:
             break

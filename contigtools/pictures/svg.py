@@ -16,17 +16,20 @@ WIDTH = 960
 AXIS_WIDTH = 36
 FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="11"'
 
+_LEAST_WIDTH = 200
 _SEMITONE = 5
 _RULER = 16  # the height of a row of labels
+_SECOND_ROW = 11
 _MARGIN = 12
 _SHORT_STEP = 9  # the least width of a quick note
 _LONG_REST = 60  # a link over a wider one is drawn faint
+_MARKED = 36
 _LETTER = 6.2  # a generous width, for labels to keep clear of each other
 _BLACK_KEYS = (1, 3, 6, 8, 10)
-_GREY = "#5d6575"
-_UNSURE = 'stroke="#ffd84d" stroke-width="9" stroke-linecap="round"'
+_BLACK_KEY = f'stroke="#1d2330" stroke-opacity="0.045" stroke-width="{_SEMITONE}"'
+_UNSURE = f'stroke="{labels.UNSURE_COLOR}" stroke-width="8" stroke-linecap="round"'
 _WRONG = 'stroke="#000" stroke-width="1.3" fill="none"'
-_BOUNDARY = f'stroke="{_GREY}" stroke-width="0.8" stroke-dasharray="2 3"'
+_BOUNDARY = f'stroke="{labels.GREY}" stroke-width="0.8" stroke-dasharray="2 3"'
 
 
 class System:
@@ -41,20 +44,20 @@ class System:
         self.contigs = contigs or order or roll.kind == "fragment"
         self.order = order
         self.bottom = _RULER + len(pitches) * _SEMITONE
-        self.height = self.bottom + (_RULER if self.contigs else 1)
+        self.height = self.bottom + (_RULER if self.contigs else 1) + (_SECOND_ROW if order else 0)
 
     def y(self, pitch: float) -> float:
         return _RULER + (self.pitches.stop - pitch - 0.5) * _SEMITONE
 
     def axis(self) -> str:
         """The names of the octaves and of the rows of labels, to stand left of the roll."""
-        names = {self.y(c) + 4: f"C{c // 12 - 1}" for c in self.pitches if c % 12 == 0}
+        names = {self.y(c) + 4: f"C{c // 12 - 1}" for c in self.pitches[:-1] if c % 12 == 0}
         names[_RULER - 4] = "bar"
         x, look = AXIS_WIDTH - 4, 'text-anchor="end"'
         texts = [_text(x, y, name, look) for y, name in names.items()]
         if self.contigs:
             name = "step" if self.order else "contig"
-            texts.append(_text(x, self.height - 3, name, f'class="contigs" {look}'))
+            texts.append(_text(x, self.bottom + _RULER - 3, name, f'class="contigs" {look}'))
         return "".join(texts)
 
     def shapes(self, *, links: bool) -> Iterator[str]:
@@ -64,7 +67,7 @@ class System:
             yield from ('<g class="contigs">', *self._boundaries(), "</g>")
         for link in self.roll.links:
             if link.unsure:
-                yield _link_path(link, "unsure", self._ends(link), _UNSURE)
+                yield _link_path(link, "unsure", self._last_stretch(link), _UNSURE)
         for link in self.roll.links if links else ():
             rest = self.x(link.after.start) - self.x(link.before.end)
             opacity = 0.3 if rest > _LONG_REST else 0.7
@@ -73,7 +76,7 @@ class System:
         yield from self._notes()
         for link in self.roll.links:
             if link.wrong:
-                yield _link_path(link, "wrong", self._ends(link), _WRONG, crossed=True)
+                yield _link_path(link, "wrong", self._last_stretch(link), _WRONG, crossed=True)
 
     def _grid(self) -> Iterator[str]:
         roll = self.roll
@@ -83,7 +86,7 @@ class System:
             return "".join(f"M{left:.1f} {self.y(pitch)}H{right:.1f}" for pitch in pitches)
 
         black = rows(pitch for pitch in self.pitches if pitch % 12 in _BLACK_KEYS)
-        yield f'<path d="{black}" stroke="#f4f5f7" stroke-width="{_SEMITONE}"/>'
+        yield f'<path d="{black}" {_BLACK_KEY}/>'
         octaves = rows(pitch - 0.5 for pitch in self.pitches if pitch % 12 == 0)
         frame = rows(iter((self.pitches.start - 0.5, self.pitches.stop - 0.5)))
         times = [*(bar.start for bar in roll.bars), roll.bars[-1].end]
@@ -97,20 +100,25 @@ class System:
     def _boundaries(self) -> Iterator[str]:
         contigs = self.roll.contigs
         times = sorted({time for contig in contigs for time in (contig.start, contig.end)})
+        times = [time for time in times if self.roll.start <= time <= self.roll.end]
         lines = "".join(f"M{self.x(time):.1f} {_RULER}V{self.bottom + 4}" for time in times)
         yield f'<path d="{lines}" {_BOUNDARY}/>'
-        yield from self._labels(
-            labels.connections(contigs) if self.order else contigs, self.height - 3
-        )
+        y = self.bottom + _RULER - 3
+        if self.order:
+            yield from self._labels(labels.connections(self.roll), y, y + _SECOND_ROW)
+        else:
+            yield from self._labels(contigs, y)
 
-    def _labels(self, spans: list[Span], y: float) -> Iterator[str]:
-        """Each span's label at its start, unless the one before is in the way."""
-        free = float("-inf")
+    def _labels(self, spans: list[Span], *rows: float) -> Iterator[str]:
+        """Each span's label at its start, in the first row where no other is in the way."""
+        free = dict.fromkeys(rows, float("-inf"))
         for span in spans:
-            x = self.x(span.start) + 2
-            if span.start >= self.roll.start and x >= free:
-                free = x + (len(span.label) + 0.5) * _LETTER
-                yield _text(x, y, span.label)
+            x, label = self.x(max(span.start, self.roll.start)) + 2, labels.of_span(self.roll, span)
+            for y in rows:
+                if x >= free[y]:
+                    free[y] = x + (len(label) + 0.5) * _LETTER
+                    yield _text(x, y, label)
+                    break
 
     def _notes(self) -> Iterator[str]:
         """Of notes in unison the later is drawn thinner, so that both show."""
@@ -138,6 +146,12 @@ class System:
         leaves = max(self.x(min(before.end, after.start)) - 2.5, self.x(before.start) + 1.5)
         return leaves, self.y(before.pitch), self.x(after.start) + 1.5, self.y(after.pitch)
 
+    def _last_stretch(self, link: Link) -> tuple[float, float, float, float]:
+        """Over a long rest only the link's end is marked, so as not to cover other voices."""
+        x1, y1, x2, y2 = self._ends(link)
+        share = _MARKED / max(x2 - x1, _MARKED)
+        return x2 - share * (x2 - x1), round(y2 - share * (y2 - y1), 1), x2, y2
+
 
 def pitch_range(roll: Roll) -> range:
     """The roll's pitches with a margin, and at least an octave, so that a C is named."""
@@ -155,7 +169,7 @@ def draw(
     width: int = WIDTH,
 ) -> str:
     """A figure with the rolls one under the other, each wrapped at barlines to the width."""
-    left = _MARGIN + AXIS_WIDTH
+    width, left = max(width, _LEAST_WIDTH), _MARGIN + AXIS_WIDTH
     room = width - left - _MARGIN
     shapes: list[str] = []
     top = _MARGIN
@@ -180,7 +194,7 @@ def draw(
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}"'
-            f' viewBox="0 0 {width} {top}" {FONT} fill="{_GREY}" role="img">',
+            f' viewBox="0 0 {width} {top}" {FONT} fill="{labels.GREY}" role="img">',
             f"<title>{_escaped('; '.join(roll.title for roll in rolls))}</title>",
             f'<rect width="{width}" height="{top}" fill="#fff"/>',
             *shapes,
@@ -190,15 +204,17 @@ def draw(
 
 
 def _systems(roll: Roll, room: float, contigs: bool, order: bool) -> Iterator[System]:
-    """Lines of about equal length on one scale. A bar is never broken."""
+    """Lines of about equal length on one scale. Only a very long bar is broken."""
     length = roll.end - roll.start
     count = ceil(length / short_step(roll) * _SHORT_STEP * (2 if order else 1) / room)
-    longest = 1.1 * length / count
+    longest = 1.1 * length / min(count, len(roll.strokes))  # long rests must not fill pages
     barlines = [*(bar.start for bar in roll.bars), roll.end]
-    cuts, bar = [roll.start], 0
-    while bar < len(barlines) - 1:
-        bar = max(bisect_right(barlines, barlines[bar] + longest) - 1, bar + 1)
-        cuts.append(barlines[bar])
+    cuts = [roll.start]
+    while cuts[-1] < roll.end:
+        following = barlines[bisect_right(barlines, cuts[-1])]
+        farthest = barlines[bisect_right(barlines, cuts[-1] + longest) - 1]
+        too_long = following > cuts[-1] + 1.5 * longest
+        cuts.append(cuts[-1] + longest if too_long else max(following, farthest))
     parts = divide(roll, cuts)
     scale = (room - 1) / max(part.end - part.start for part in parts)
     pitches = pitch_range(roll)
@@ -239,8 +255,7 @@ def _link_path(
     x1, y1, x2, y2 = ends
     path = f"M{x1:.1f} {y1:g}L{x2:.1f} {y2:g}"
     if crossed:
-        back = min(0.5, 15 / max(x2 - x1, 1))  # over a long rest, the cross stays near its note
-        path += _cross(x2 - back * (x2 - x1), y2 - back * (y2 - y1))
+        path += _cross((x1 + x2) / 2, (y1 + y2) / 2)
     return f'<path class="{role}" data-into="{link.after.position}" d="{path}" {look}/>'
 
 

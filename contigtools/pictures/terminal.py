@@ -20,7 +20,7 @@ _LONGEST_STEP = 32
 _TOGETHER = 0.05  # seconds within which played notes share a column
 _SYMBOLS = "123456789" + ascii_uppercase
 _WRONG, _UNSURE, _GRACE = "!", "?", "'"
-_MARK_STYLES = {_WRONG: "bold reverse", _UNSURE: "bold black on yellow"}
+_MARK_STYLES = {_WRONG: "bold reverse", _UNSURE: f"#000000 on {labels.UNSURE_COLOR}"}
 
 Cell = tuple[str, str]  # a character and its style
 Column = Callable[[float], int]
@@ -126,7 +126,7 @@ class _System:
         yield self._ruler("bar", roll.bars, "bold")
         blank: list[Cell] = [(" ", "")] * self.width
         if self.contigs:
-            spans = labels.connections(roll.contigs) if order else roll.contigs
+            spans = labels.connections(roll) if order else roll.contigs
             yield self._ruler("step" if order else "ctg", spans, "dim")
             for contig in self._starting(roll.contigs):
                 blank[self.column(contig.start) - 1] = ("┊", "dim")
@@ -143,9 +143,7 @@ class _System:
     def _ruler(self, name: str, spans: list[Span], style: str) -> Text:
         text = ""
         for span in spans:
-            label = printable(span.label)
-            if span.start < self.roll.start:
-                label = f"({label})"
+            label = printable(labels.of_span(self.roll, span))
             column = self.column(span.start) - 1
             if column >= len(text) + bool(text) and column + len(label) <= self.width:
                 text = text.ljust(column) + label

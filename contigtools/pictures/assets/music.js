@@ -58,7 +58,7 @@ class Music {
   get doubts() {
     const doubted = this.notes.filter((note) => note.previous && (note.confidence ?? 1) < 1);
     doubted.sort((a, b) => a.confidence - b.confidence);
-    return doubted.filter((note, rank) => note.unsure || rank < 20);
+    return doubted.filter((note, rank) => rank < (note.unsure ? 200 : 20));
   }
 
   pin(voice) {
@@ -91,9 +91,8 @@ class Music {
     if (note.pin) lines[1] += ` · pinned to voice ${note.pin}`;
     if (note.part) lines[1] += ` · source: ${note.part}`;
     if (note.previous) {
-      const facts = [`Link from ${note.previous.name}`];
+      const facts = [`${note.wrong ? "Wrong link" : "Link"} from ${note.previous.name}`];
       if (note.confidence !== null) facts.push(`confidence ${percent(note.confidence)}`);
-      if (note.wrong) facts.push("wrong");
       lines.push(facts.join(" · "));
     } else if (note.confidence !== null) {
       lines.push(`Confidence ${percent(note.confidence)}`);

@@ -21,6 +21,9 @@ class Page {
     find(".save").onclick = () => this.save();
     this.sheet.strip.onscroll = () => this.scrolled();
     new ResizeObserver(() => this.redraw([])).observe(this.sheet.strip);
+    // A line may break between the command's words, but not at an option's hyphens.
+    const words = find("code").textContent.split(/( )/);
+    find("code").replaceChildren(...words.map((word) => (word === " " ? word : element("span", {}, word))));
     this.select([]);
     this.listPins();
     this.sheet.strip.focus({ preventScroll: true, focusVisible: false });
@@ -127,7 +130,7 @@ class Page {
   select(notes) {
     const { music } = this;
     music.selected = notes;
-    this.sheet.ring("selected", notes);
+    this.sheet.mark(notes);
     const details = find(".details");
     details.classList.toggle("chosen", notes.length > 0);
     if (notes.length > 1) details.textContent = `${notes.length} notes\nfrom ${notes[0].place}\nto ${music.current.place}`;
@@ -195,7 +198,7 @@ class Page {
   }
 
   scrolled() {
-    this.sheet.clefs?.update(this.sheet.left);
+    this.sheet.clefs?.update(this.sheet.left, this.sheet.zoom);
     this.overview.update();
   }
 

@@ -7,11 +7,13 @@ function glyphOrigin(element) {
 // The engraved score above the piano roll: one strip, in which both put a moment at the same x.
 class Sheet {
   static MARGIN = 130; // kept between a note and the strip's edge; the clefs lie in it
+  // On a disc, since a bare cross would read as a double sharp.
+  static CROSS = "M-390 -250a150 150 0 1 0 300 0a150 150 0 1 0 -300 0m90 -60l120 120m0 -120l-120 120";
 
   constructor(music) {
     this.music = music;
     this.strip = find(".strip");
-    this.score = find(".score > svg");
+    this.systems = [...findAll(".score > svg")];
     this.roll = find(".roll > svg");
     this.cursor = find(".cursor");
     this.rings = { selected: [], pointed: [] };
@@ -30,20 +32,19 @@ class Sheet {
     attach(this.roll.querySelectorAll("[data-into]"), "links", (element) => element.dataset.into);
     for (const note of music.notes) {
       if (note.unsure) this.badge(note, "circle", { class: "badge unsure", r: 230 });
-      if (note.wrong) this.badge(note, "text", { class: "badge wrong", dx: -270, dy: -110 }, "×");
+      if (note.wrong) this.badge(note, "path", { class: "badge wrong", d: Sheet.CROSS });
     }
-    this.clefs = this.score && new Clefs(this.score, find(".score .gutter"));
+    this.clefs = this.systems.length ? new Clefs(this.systems, find(".score .gutter")) : null;
     this.paint(music.notes);
   }
 
-  // A mark behind the note's first head in the score.
-  badge(note, name, attributes, text = "") {
+  // A mark at the note's first head in the score. A circle lies behind the notes.
+  badge(note, name, attributes) {
     const head = note.heads[0];
     const origin = head && glyphOrigin(head);
     if (!origin) return undefined;
     const badge = svgElement(name, { ...attributes, transform: `translate(${origin.x + 113} ${origin.y})` });
-    badge.textContent = text;
-    head.closest(".measure").prepend(badge);
+    head.closest(".measure")[name === "circle" ? "prepend" : "append"](badge);
     note.links.push(badge);
     return badge;
   }
@@ -57,6 +58,13 @@ class Sheet {
         element.style.color = element.style.fill = music.colorOf(note);
         element.classList.toggle("muted", muted);
         element.classList.toggle("pinned", note.pin > 0);
+      }
+      // Beams and a chord's stem belong to no one note: they keep the colour of their staff.
+      for (const head of note.heads) {
+        const shared = head.closest(".beam") ?? head.closest(".chord");
+        if (shared) shared.style.color = shared.style.fill = music.colors[note.voice];
+        const stems = shared?.querySelectorAll(":scope > polygon, .chord > .stem") ?? [];
+        for (const stem of stems) stem.classList.toggle("muted", muted);
       }
       if (note.pin) note.pinBadge ??= this.badge(note, "text", { class: "badge pin", dx: 330, dy: -130 });
       if (note.pinBadge) note.pinBadge.textContent = note.pin || "";
@@ -85,19 +93,31 @@ class Sheet {
     ]);
   }
 
+  // Ring the selected notes, and shade their stretch of time through score and roll.
+  mark(notes) {
+    this.ring("selected", notes);
+    const band = find(".band");
+    band.hidden = !notes.length;
+    if (!notes.length) return;
+    const [left, right] = [notes[0].x, notes.at(-1).x].sort((a, b) => a - b);
+    const share = (x) => `${(100 * x) / this.roll.getAttribute("width")}%`;
+    Object.assign(band.style, { left: share(left - 5), width: share(right - left + 19) });
+  }
+
   get naturalHeight() {
-    return [this.score, this.roll].reduce((sum, svg) => sum + (svg?.height.baseVal.value ?? 0), 0);
+    const height = (svg) => +svg.getAttribute("height");
+    return Math.max(0, ...this.systems.map(height)) + height(this.roll);
   }
 
   setZoom(zoom) {
     const { strip } = this;
     const middle = strip.scrollLeft && (strip.scrollLeft + strip.clientWidth / 2) / this.zoom;
     this.zoom = zoom;
-    for (const svg of strip.querySelectorAll(".sheet > div > svg, .gutter > svg")) {
+    for (const svg of strip.querySelectorAll(".sheet > div > svg, .roll .gutter > svg")) {
       svg.style.width = `${svg.getAttribute("width") * zoom}px`;
       svg.style.height = `${svg.getAttribute("height") * zoom}px`;
     }
-    this.center(middle);
+    if (middle) this.center(middle);
   }
 
   // The x at the left edge, past the clefs.
@@ -124,99 +144,5 @@ class Sheet {
     this.cursor.hidden = false;
     this.cursor.style.transform = `translateX(${x * this.zoom}px)`;
     if (!this.shows(x)) this.strip.scrollLeft = (x - Sheet.MARGIN - 10) * this.zoom;
-  }
-}
-
-// The clefs and key signatures in force, held at the left edge while the score scrolls.
-class Clefs {
-  static WIDTH = 2400; // in the score's units
-
-  constructor(score, gutter) {
-    const units = score.querySelector(".definition-scale").viewBox.baseVal;
-    this.unitsPerPixel = units.width / score.getAttribute("width");
-    this.staves = [];
-    for (const measure of score.querySelectorAll(".measure")) {
-      measure.querySelectorAll(":scope > .staff").forEach((element, number) => {
-        const staff = (this.staves[number] ??= { element, clef: [], keySig: [] });
-        for (const sign of element.querySelectorAll(".clef, .keySig")) {
-          const origin = glyphOrigin(sign);
-          if (origin) staff[sign.classList[0]].push({ sign, x: origin.x });
-        }
-      });
-    }
-    const accidentals = this.staves.flatMap((staff) => staff.keySig.map(({ sign }) => sign.children.length));
-    const width = Math.min(Clefs.WIDTH, 950 + 190 * Math.max(0, ...accidentals));
-    this.svg = svgElement("svg", {
-      viewBox: `0 0 ${width} ${units.height}`, "aria-hidden": true,
-      width: width / this.unitsPerPixel, height: score.getAttribute("height"),
-    });
-    this.margins = score.querySelector(".page-margin").transform.baseVal[0].matrix;
-    gutter.append(this.svg);
-  }
-
-  update(left) {
-    const edge = left * this.unitsPerPixel;
-    const group = svgElement("g", { transform: `translate(0 ${this.margins.f})` });
-    for (const staff of this.staves) {
-      for (const line of staff.element.querySelectorAll(":scope > path")) {
-        const y = line.getPointAtLength(0).y;
-        group.append(svgElement("path", { d: `M100 ${y}H${Clefs.WIDTH}`, stroke: "#000", "stroke-width": 13 }));
-      }
-      for (const [signs, x] of [[staff.clef, 190], [staff.keySig, 820]]) {
-        const latest = signs.findLast((entry) => entry.x <= edge);
-        if (!latest) continue;
-        const copy = latest.sign.cloneNode(true);
-        copy.setAttribute("transform", `translate(${x - latest.x} 0)`);
-        // The naturals that cancel a key signature belong only where it changes.
-        for (const natural of copy.querySelectorAll("[href^='#E261']")) natural.remove();
-        group.append(copy);
-      }
-    }
-    this.svg.replaceChildren(group);
-    this.svg.style.visibility = left ? "visible" : "hidden";
-  }
-}
-
-// The whole piece in small, with its unsure and wrong links and the part that is in view.
-class Overview {
-  constructor(element, sheet) {
-    Object.assign(this, { element, sheet });
-    const go = (event) => {
-      if (event.buttons !== 1) return;
-      element.setPointerCapture(event.pointerId);
-      const box = element.getBoundingClientRect();
-      sheet.center(((event.clientX - box.left) / box.width) * sheet.roll.getAttribute("width"));
-    };
-    element.addEventListener("pointerdown", go);
-    element.addEventListener("pointermove", go);
-  }
-
-  draw(showWrong) {
-    const { music, roll } = this.sheet;
-    const canvas = this.element.querySelector("canvas");
-    const { clientWidth: width, clientHeight: height } = canvas;
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const [across, down] = [width / roll.getAttribute("width"), height / roll.getAttribute("height")];
-    pen.fillStyle = getComputedStyle(canvas).getPropertyValue("--doubt");
-    for (const note of music.notes) if (note.unsure) pen.fillRect(note.x * across - 1, 0, 2, height);
-    for (const note of music.notes) {
-      pen.globalAlpha = music.audible(note) ? 1 : 0.13;
-      pen.fillStyle = music.colorOf(note);
-      for (const bar of note.bars) {
-        const [x, y, length] = ["x", "y", "width"].map((name) => bar.getAttribute(name));
-        pen.fillRect(x * across, y * down, Math.max(1, length * across), 1.5);
-      }
-      pen.fillStyle = "#000";
-      if (note.wrong && showWrong) pen.fillRect(note.x * across - 0.5, 0, 1, 6);
-    }
-  }
-
-  update() {
-    const { scrollLeft, clientWidth, scrollWidth } = this.sheet.strip;
-    const { style } = this.element.querySelector(".window");
-    style.left = `${(100 * scrollLeft) / scrollWidth}%`;
-    style.width = `${(100 * clientWidth) / scrollWidth}%`;
   }
 }
