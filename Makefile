@@ -10,7 +10,7 @@
 CORPUS ?= corpus
 GIT_HOST ?= https://github.com
 MODEL ?= build/model.npz
-SEED ?= 0
+SEED ?= 1
 
 BIN := .venv/bin
 PYTHON := $(BIN)/python
@@ -42,8 +42,8 @@ batch: setup
 corpus: setup
 	$(PYTHON) -m tests.corpus $(CORPUS) --host $(GIT_HOST)
 
-model: .venv/.with-train corpus
-	$(PYTHON) -m contigtools.training --corpus $(CORPUS) --seed $(SEED) --out $(MODEL) \
+model: .venv/.with-train $(if $(value SCORES),,corpus)
+	$(BIN)/contigtools train-model --corpus $(CORPUS) --seed $(SEED) -o $(MODEL) \
 		$(if $(value SCORES),--fine-tune $(call quoted,SCORES))
 
 bench: .venv/.with-bench corpus

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,22 @@ def run(environment, tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def start(environment, tmp_path):
+    """Starts a command in a process group of its own, with pipes unless told otherwise."""
+    started = []
+
+    def start(command, **streams):
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
+        options = {"cwd": tmp_path, "env": environment | {"TERM": "xterm"}, "process_group": 0}
+        # A test run in the background ignores Ctrl-C, and would pass that on.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        started.append(subprocess.Popen(command.split(), bufsize=0, **streams, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()

@@ -3,7 +3,6 @@ import os
 import shlex
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -90,18 +89,14 @@ def test_the_documented_parallel_recipe(run, tmp_path):
     assert (tmp_path / "scores" / f"{NAMES[3]}.tsv").read_text() == expected
 
 
-def test_an_interrupted_run_leaves_only_whole_results_and_goes_on_from_there(
-    run, tmp_path, environment
-):
+def test_an_interrupted_run_leaves_only_whole_results_and_can_go_on(run, start, tmp_path):
     (tmp_path / "in/z.krn").write_text(compose(0, 4, 8000).kern())
-    options = {"cwd": tmp_path, "env": environment, "stderr": subprocess.PIPE, "process_group": 0}
-    with subprocess.Popen(f"{BATCH} -j 2".split(), **options) as process:
-        while process.poll() is None and not any(
-            map(os.path.getsize, tmp_path.glob("out/.contigtools/*"))
-        ):
-            time.sleep(0.005)
-        os.killpg(process.pid, signal.SIGINT)
-        assert process.stderr.read() == b""
+    process = start(f"{BATCH} -j 2")
+    while not any(map(os.path.getsize, tmp_path.glob("out/.contigtools/*"))):
+        assert process.poll() is None
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.stderr.read() == b""
     left = {path: path.read_bytes() for path in tmp_path.glob("out/*") if path.is_file()}
     assert left and all(b"\n*-" in data for data in left.values())
     assert ", 0 up to date" not in run(BATCH).stderr

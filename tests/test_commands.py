@@ -24,23 +24,6 @@ def scores(tmp_path, fugue):
     (tmp_path / "bad.krn").write_text(BAD)
 
 
-@pytest.fixture
-def start(environment, tmp_path):
-    """Starts a command in a process group of its own, with pipes unless told otherwise."""
-    started = []
-
-    def start(command, **streams):
-        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
-        options = {"cwd": tmp_path, "env": environment | {"TERM": "xterm"}, "process_group": 0}
-        started.append(subprocess.Popen(command.split(), bufsize=0, **streams, **options))
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.wait()
-
-
 def read_until(descriptor, wanted):
     data = b""
     while wanted not in data:

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 FILTERS = ("contigs", "connect", "score-conn", "vsep-eval", "vsep-train", "vsep-show")
-COMMANDS = (*FILTERS, "batch")
+COMMANDS = (*FILTERS, "batch", "train-model")
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
