@@ -8,6 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the commands; more only contend
+
 
 @pytest.fixture(scope="session")
 def shared():
