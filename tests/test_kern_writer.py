@@ -214,3 +214,10 @@ def test_a_score_with_too_many_bars_on_all_its_staves_is_refused():
     piece.barlines = [Barline(time) for time in range(0, piece.length, 60)]
     with pytest.raises(InputError, match="too large"):
         write(piece)
+
+
+def test_a_voice_has_one_hairpin_at_a_time():
+    records = "4c  <  4r  .", "4r  .  4e  >", "4d  [  4r  .", "4r  .  4f  ]"
+    piece = by_pitch("**kern  **dynam  **kern  **dynam", *records)
+    assert music(write(piece)) == ["4c  <", "4e  .", "4d  [", "4f  ."]
+    assert piece.left_out == {"hairpin ends that no voice can take": 2}

@@ -144,3 +144,8 @@ def test_a_decimal_that_only_looks_like_a_third_stays_itself(ticks):
 def test_an_extra_column_never_doubles_a_standard_one():
     piece = Piece("x", 1, [Note(0, 1, 60, extra=("y",))], extra_columns=(" Piece",))
     assert read(formats.write(piece, "tsv")).name == "y"
+
+
+def test_concatenated_tables_are_separate_pieces():
+    pieces = tsv.read((CLEAN + CLEAN).encode(), "x")
+    assert [(piece.name, len(piece.notes)) for piece in pieces] == [("x", 3), ("x#2", 3)]

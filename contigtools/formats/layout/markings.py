@@ -65,7 +65,10 @@ def share_directions(
     entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
     hairpins: dict[tuple[str, tuple[int, ...]], list[int]] = {}  # the staves that await a stop
     readers = _Readers(staves, notes, grid)
-    for direction in sorted(set(directions), key=_direction_order):
+    ordered = sorted(set(directions), key=lambda each: (_direction_order(each), each.parts))
+    stop_times = _stop_times(ordered)
+    free_from = [0] * len(staves)  # a staff has one hairpin at a time
+    for direction in ordered:
         time, kind, text, parts = direction
         if kind == "rest_fermata":
             continue
@@ -77,15 +80,30 @@ def share_directions(
                 if staff in takers:
                     del entry_levels[staff][entry]
         if kind == "hairpin" and text in HAIRPIN_STOPS:
+            takers = [staff for staff in takers if free_from[staff] <= time]
             hairpins[HAIRPIN_STOPS[text], parts] = takers
+            for staff in takers:
+                free_from[staff] = stop_times.get(direction, time)
         for staff in takers:
             shared[staff].add(Direction(time, kind, text, ()))
         if not takers:
-            left_out[f"{_LOST[kind]} of silent parts"] += 1
+            left_out[f"{_LOST[kind]} that no voice can take"] += 1
     for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
         restated = {each.time for each in taken if each.kind == "dynamic"}
         taken.update(level for level in levels.values() if level.time not in restated)
         target.directions = sorted(taken, key=_direction_order)
+
+
+def _stop_times(ordered: list[Direction]) -> dict[Direction, int]:
+    """When each hairpin stops, if it does so before the next in its parts."""
+    latest: dict[tuple[int, ...], Direction] = {}
+    stop_times = {}
+    for direction in (each for each in ordered if each.kind == "hairpin"):
+        start = latest.get(direction.parts)
+        if start and HAIRPIN_STOPS.get(start.text) == direction.text:
+            stop_times[start] = direction.time
+        latest[direction.parts] = direction
+    return stop_times
 
 
 def _direction_order(direction: Direction) -> tuple[int, int, str, str]:

@@ -4,7 +4,7 @@ A column that cannot be given back from the notes (named parts, onsets below zer
 some other way, seconds) travels among the extra columns, and takes its own place on the way out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from contigtools import meter
@@ -67,16 +67,27 @@ def rows(piece: Piece) -> list[list[str]]:
 
 def read(data: bytes, name: str) -> list[Piece]:
     header, sheet, header_line = read_sheet(data)
-    places = _column_places(header, sheet, header_line)
-    by_piece: dict[str, list[Row]] = defaultdict(list)
+    places = _column_places(header, [row for row in sheet if row[1] != header], header_line)
+    by_piece: dict[tuple[int, str], list[Row]] = defaultdict(list)
+    table = 0  # a repeated header starts another table, as in `cat a.tsv b.tsv`
     for row in sheet:
-        by_piece[from_text(row[1][places["piece"]]) if "piece" in places else ""].append(row)
-    if "" in by_piece and len(by_piece) > 1:
-        raise InputError("piece is empty here, but named in other rows", by_piece[""][0][0])
+        if row[1] == header:
+            table += 1
+        else:
+            by_piece[table, from_text(row[1][places["piece"]]) if "piece" in places else ""].append(
+                row
+            )
+    named = {table for table, label in by_piece if label}
+    uses: Counter[str] = Counter()
     pieces = []
-    for label, piece_rows in by_piece.items():
+    for (table, label), piece_rows in by_piece.items():
+        if not label and table in named:
+            raise InputError("piece is empty here, but named in other rows", piece_rows[0][0])
+        label = label or name
+        uses[label] += 1
+        label += f"#{uses[label]}" * (uses[label] > 1)
         cells = {column: [row[at] for _, row in piece_rows] for column, at in places.items()}
-        pieces.append(_piece(label or name, Columns({**cells}, [line for line, _ in piece_rows])))
+        pieces.append(_piece(label, Columns({**cells}, [line for line, _ in piece_rows])))
     return pieces or [Piece(name, 1, [])]
 
 

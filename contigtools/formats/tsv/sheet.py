@@ -35,8 +35,8 @@ def read_sheet(data: bytes, required: Sequence[str] = REQUIRED) -> tuple[list[st
     try:
         header = [cell.strip() for cell in next(reader)]
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
-            if any(cells) and cells != header and not _is_comment(cells):
+            cells = [cell.strip().lstrip("\ufeff") for cell in cells]
+            if any(cells) and not _is_comment(cells):
                 if any(cells[len(header) :]):
                     hint = "; put numbers with a decimal comma in quotes" * (delimiter == ",")
                     cause = f"{len(cells)} cells under a header of {len(header)}{hint}"
