@@ -114,7 +114,8 @@ def test_pieces_are_told_apart_by_name_in_any_order():
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
-        ("onset;duration;pitch\n1,125;1;60", 2, "decimal comma or a thousands"),
+        ("onset;duration;pitch\n1,125;1;60", 2, "decimal mark or a thousands"),
+        ("onset;duration;pitch\n1.200;1;60", 2, "decimal mark or a thousands"),
         ("onset;duration;pitch\n1,5;1;60\n2.5;1;60", 3, "decimal point and"),
         ("onset,duration,pitch\n1,5,1,60", 2, "in quotes"),
         ("title\nonset,length,pitch\n0,1,60", 2, "named duration"),

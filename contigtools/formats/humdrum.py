@@ -1,8 +1,6 @@
 """Humdrum syntax that kern and the table share."""
 
-import re
-
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+from contigtools.text import printable
 
 
 def lines_of(data: bytes) -> list[str]:
@@ -14,7 +12,7 @@ def lines_of(data: bytes) -> list[str]:
 
 def one_line(text: str) -> str:
     """Text that cannot end its field or record, or control a terminal."""
-    return text if text.isprintable() else _CONTROLS.sub(" ", text).strip()
+    return printable(" ".join(text.splitlines())).strip()
 
 
 def reference_record(key: str, value: str) -> str:

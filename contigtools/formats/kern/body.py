@@ -2,62 +2,27 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import groupby
-from math import gcd
-from operator import attrgetter, itemgetter
-from typing import NamedTuple, TypeVar
 
 from contigtools.formats.humdrum import reference_record
+from contigtools.formats.kern.columns import (
+    SLOTS,
+    SideSpine,
+    keys_of,
+    measures_of,
+    side_column,
+    with_empty_records,
+    within,
+)
 from contigtools.formats.kern.context import STREAM_TAG, VOICE_TAG
 from contigtools.formats.kern.score_signs import ScoreSigns, interpretation
 from contigtools.formats.kern.token_text import (
     barline_token,
     chord_token,
-    text_token,
     words_comment,
 )
 from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
 from contigtools.palette import voice_color
-from contigtools.piece import Annotation, Sign
-
-# A record's key is its time times _SLOTS, less its distance from the beat if it holds grace notes.
-_SLOTS = 2**21
-_MOST_EMPTY_RECORDS = 32
-_duration = attrgetter("duration")
-_time = itemgetter(0)
-Timed = TypeVar("Timed", bound=tuple[int, object])
-
-
-class SideSpine(NamedTuple):
-    name: str
-    tokens: list[tuple[int, str]]  # by record key
-
-
-def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
-    """A staff's dynamics, and its verses."""
-    ends = {measure.end for measure in layout.measures}
-    dynamics = []
-    for time, kind, text, _ in staff.directions:
-        if kind == "hairpin" and text in "[]" and time in ends and time:
-            dynamics.append((time * _SLOTS - _SLOTS // 2, text * 2))  # to the end of the measure
-        elif kind != "words":
-            dynamics.append((time * _SLOTS, text_token(text)))
-    verses: dict[int, list[tuple[int, str]]] = defaultdict(list)
-    for layers in staff.measures:
-        for layer in layers:
-            if any(map(attrgetter("lyrics"), layer)):
-                for key, chord in zip(_keys(layer), layer, strict=True):
-                    for verse, syllable in enumerate(chord.lyrics):
-                        verses[verse] += [(key, text_token(syllable))] * bool(syllable)
-    spines = [SideSpine("dynam", dynamics)] if dynamics else []
-    spines += [SideSpine("text", verses[verse]) for verse in range(len(verses))]
-    return [SideSpine(name, sorted(tokens, key=_time)) for name, tokens in spines]
-
-
-def annotation_spine(annotation: Annotation) -> SideSpine:
-    tokens = [(time * _SLOTS, text_token(text)) for time, text in annotation.tokens]
-    return SideSpine(annotation.name, tokens)
+from contigtools.piece import Sign
 
 
 class _Group:
@@ -85,8 +50,7 @@ class Body:
         self._layout, self._signs, self._color = layout, signs, color
         self._groups = [_Group(*staff) for staff in reversed(staves)] + [_Group(None, annotations)]
         self._staves = [(group, group.staff) for group in self._groups if group.staff]
-        self._first = staves[0][0].first_measure
-        self._measures = layout.measures[self._first :][: len(staves[0][0].measures)]
+        self._measures = measures_of(staves[0][0], layout)
         self._signs_from = self._measures[0].start + 1
         self._lines: list[str] = []
 
@@ -187,7 +151,9 @@ class Body:
         is_last = measure is self._measures[-1]
         layers = {group: staff.measures[index] for group, staff in self._staves}
         notes = {
-            group: [dict(zip(_keys(layer), map(chord_token, layer), strict=True)) for layer in each]
+            group: [
+                dict(zip(keys_of(layer), map(chord_token, layer), strict=True)) for layer in each
+            ]
             for group, each in layers.items()
         }
         attacks = sorted(
@@ -200,9 +166,9 @@ class Body:
         for group in self._groups:
             columns += notes.get(group, ())
             for side in group.sides:
-                columns.append(_side_column(side, attacks, measure, is_last))
+                columns.append(side_column(side, attacks, measure, is_last))
                 unattacked.update(columns[-1])
-        keys = _with_empty_records(attacks, unattacked, measure) if unattacked else attacks
+        keys = with_empty_records(attacks, unattacked, measure) if unattacked else attacks
         nulls = ["."] * len(keys)
         rows = list(map("\t".join, zip(*[map(c.get, keys, nulls) for c in columns], strict=True)))
         for key, records in self._inserts(layers, attacks, measure, is_last).items():
@@ -216,10 +182,10 @@ class Body:
         """Interpretations and comments, by the key of the record that they stand before."""
 
         def first_attack(time: int) -> int:
-            return attacks[bisect_right(attacks, (time - 1) * _SLOTS)]
+            return attacks[bisect_right(attacks, (time - 1) * SLOTS)]
 
         inserts: dict[int, list[str]] = defaultdict(list)
-        until = -(-attacks[-1] // _SLOTS) + 1  # later signs wait for the next measure
+        until = -(-attacks[-1] // SLOTS) + 1  # later signs wait for the next measure
         for sign in self._signs.between(self._signs_from, until):
             record = self._sign_record(sign, on_barline=sign.time <= measure.start)
             inserts[first_attack(sign.time)].append(record)
@@ -228,54 +194,14 @@ class Body:
         if self._layout.streams:
             entries: dict[int, dict[_Group, int]] = defaultdict(dict)
             for group, staff in self._staves:
-                for time, voice in _within(staff.entries, measure.start, end):
+                for time, voice in within(staff.entries, measure.start, end):
                     entries[time][group] = voice
             for time, voices in entries.items():
                 inserts[first_attack(time)] += self._entry_records(voices)
         for group, _ in self._staves:
-            for time, words in _within(group.words, measure.start, end) if group.words else ():
-                keys = _keys(layers[group][0]) or attacks  # the comment needs a token to hang on
-                key = keys[min(bisect_left(keys, time * _SLOTS), len(keys) - 1)]
+            for time, words in within(group.words, measure.start, end) if group.words else ():
+                keys = keys_of(layers[group][0]) or attacks  # the comment needs a token to hang on
+                key = keys[min(bisect_left(keys, time * SLOTS), len(keys) - 1)]
                 comment = {group: "!" + words_comment(words, "i")}
                 inserts[key].append(self._record("!", comment, every_layer=False))
         return inserts
-
-
-def _within(items: list[Timed], start: int, end: int) -> list[Timed]:
-    return items[bisect_left(items, start, key=_time) : bisect_left(items, end, key=_time)]
-
-
-def _keys(layer: Layer) -> list[int]:
-    keys = [chord.time * _SLOTS for chord in layer]
-    if not all(map(_duration, layer)):
-        distance = 0
-        for index in reversed(range(len(layer))):
-            distance = 0 if layer[index].duration else distance + 1
-            keys[index] -= distance
-    return keys
-
-
-def _side_column(
-    side: SideSpine, attacks: list[int], measure: Measure, is_last: bool
-) -> dict[int, str]:
-    """A token keyed before the first record's grace notes belongs to the measure before."""
-    start, end = (time * _SLOTS - _SLOTS // 2 + 1 for time in (measure.start, measure.end))
-    column: dict[int, str] = {}
-    for key, token in _within(side.tokens, start, end + is_last * _SLOTS):
-        if key >= end - 1 and key not in attacks[-64:]:
-            key = max([attacks[-1], *column])
-        column[key] = f"{column[key]} {token}" if key in column else token
-    return column
-
-
-def _with_empty_records(attacks: list[int], keys: Iterable[int], measure: Measure) -> list[int]:
-    """Records without a note share their time equally, so empty ones pad a token into place."""
-    beats = [key for key in attacks if key % _SLOTS == 0] + [measure.end * _SLOTS]
-    extra = sorted(set(keys).difference(attacks))
-    padding: list[int] = []
-    for after, between in groupby(extra, key=lambda key: bisect_left(beats, key)):
-        start, end = beats[after - 1], beats[after]
-        step = gcd(end - start, *(key - start for key in between))
-        if end - start <= step * _MOST_EMPTY_RECORDS:
-            padding += range(start, end, step)
-    return sorted({*attacks, *extra, *padding})

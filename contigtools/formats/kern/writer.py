@@ -4,7 +4,8 @@ from collections import Counter
 
 from contigtools.formats.humdrum import one_line, reference_record
 from contigtools.formats.kern import record
-from contigtools.formats.kern.body import Body, annotation_spine, side_spines
+from contigtools.formats.kern.body import Body
+from contigtools.formats.kern.columns import annotation_spine, side_spines
 from contigtools.formats.kern.score_signs import ScoreSigns
 from contigtools.formats.layout import lay_out
 from contigtools.formats.notate import notate

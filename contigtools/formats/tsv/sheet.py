@@ -88,9 +88,11 @@ def with_decimal_points(
             f"{cause}; use one of them", max(map(first_lines.__getitem__, marks.values()))
         )
     for cell in doubtful if not marks else ():
-        if "," in cell:
-            cause = f"{cell!r} may have a decimal comma or a thousands separator"
-            raise InputError(f"{cause}; save numbers with a decimal point", first_lines[cell])
+        # Beside whole numbers with no decimals, 1.200 is not how 1.2 would be printed.
+        if "," in cell or (cell.endswith("0") and any(map(str.isdecimal, first_lines))):
+            cause = f"{cell!r} may have a decimal mark or a thousands separator"
+            hint = "save numbers with decimal points and no separators"
+            raise InputError(f"{cause}; {hint}", first_lines[cell])
     mark = next(iter(marks), ".")
 
     def plain(cell: str) -> str:
