@@ -78,3 +78,9 @@ def test_refusals_name_the_line(old, new, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         through(Piece("x", 1, [Note(0, 1, 60)], 1), lambda text: text.replace(old, new))
     assert refusal.value.line
+
+
+@pytest.mark.parametrize("marks", ["R", "r", "d", "8", "]"])
+def test_marks_that_would_change_the_note_in_kern_are_refused(marks):
+    with pytest.raises(InputError, match="written"):
+        table.read(kern("**onset  **duration  **pitch  **written", f"0  1  60  4|{marks}"), "x")

@@ -2,6 +2,8 @@
 
 from contigtools.text import printable
 
+ORNAMENTS = "TtMmWw"  # after one of these, R is a closing turn; alone it marks an unpitched note
+
 
 def lines_of(data: bytes) -> list[str]:
     """Bytes that are not UTF-8 become U+FFFD."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from contigtools.errors import InputError
+from contigtools.formats.humdrum import ORNAMENTS
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.pitch import midi_number
 from contigtools.rhythm import Ratio, quarters_of
@@ -74,7 +75,7 @@ def _parse_member(text: str, first: Written | None) -> Written:
         kind, marks = "rest", ";" * (";" in bare)
     elif not letters and "R" not in bare:
         raise InputError(f"{shown} has no pitch and is not a rest")
-    elif "R" in bare and not (letters and set(bare) & set("TtMmWw")):  # else it ends an ornament
+    elif "R" in bare and (not letters or set(bare).isdisjoint(ORNAMENTS)):
         kind = "unpitched"
     elif len(set(letters)) > 1 or ("#" in bare and "-" in bare):
         raise InputError(f"{shown} has two pitches; a chord's notes are separated by spaces")

@@ -5,6 +5,7 @@
 
 import re
 
+from contigtools.formats.humdrum import ORNAMENTS
 from contigtools.formats.table.escapes import escape, unescape
 from contigtools.piece import Head, SpanEnd
 from contigtools.rhythm import ticks_of
@@ -38,7 +39,8 @@ def parse_heads(cell: str, ticks_per_quarter: int, scale: int) -> tuple[Head, ..
         written = ticks_of(rhythm, ticks_per_quarter) if rhythm else 0
         duration = int(ticks) * scale if ticks else written
         marks = unescape(marks)
-        if duration < 0 or not _MARKS.fullmatch(marks):
+        is_unpitched = "R" in marks and set(marks).isdisjoint(ORNAMENTS)
+        if duration < 0 or is_unpitched or not _MARKS.fullmatch(marks):
             raise ValueError(cell)
         spans = tuple(
             SpanEnd("slur" if sign in "()" else "phrase", int(number), sign in "({")
