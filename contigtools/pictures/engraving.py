@@ -17,7 +17,8 @@ TIME_LIMIT = 60  # seconds
 MOST_NOTES = 30_000  # more would stall the browser
 
 _FRAME = re.compile(
-    r'<svg viewBox="0 0 (\d+) (\d+)".*?"definition-scale"[^>]*viewBox="0 0 (\d+) '
+    r'<svg viewBox="0 0 (\d+) (\d+)"[^>]* id="(\w+)"'
+    r'.*?"definition-scale"[^>]*viewBox="0 0 (\d+) '
     r'.*?"page-margin" transform="translate\((\d+)',
     re.DOTALL,
 )
@@ -78,14 +79,16 @@ def _side_by_side(output: bytes) -> Engraving:
         pages = []
     sized, left = [], 0
     heads: dict[int, float] = {}
-    for page in pages:
+    for number, page in enumerate(pages):
         frame = _FRAME.match(page)
         if not frame:
             raise EngravingError("the engraver's output has an unknown form")
-        width, height, units, margin = map(int, frame.groups())
+        width, height, units, margin = map(int, frame.group(1, 2, 4, 5))
         for position, x in _HEAD.findall(page):
             heads.setdefault(int(position), left + (int(x) + margin) * width / units)
-        sized.append(f'<svg width="{width}" height="{height}"{page.removeprefix("<svg")}')
+        # All pages come with one id, which also ends their glyphs' ids: make each its own.
+        rest = page.removeprefix("<svg").replace(frame[3], f"{frame[3]}p{number}")
+        sized.append(f'<svg width="{width}" height="{height}"{rest}')
         left += width
     if not heads:
         raise EngravingError("the engraver drew no notes")

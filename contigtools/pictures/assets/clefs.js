@@ -3,6 +3,7 @@ class Clefs {
   static CLEF = 190; // places and widths in the score's units
   static KEY = 820;
   static ACCIDENTAL = 190;
+  static STEP = 90; // from a line to a space
 
   constructor(systems, gutter) {
     this.systems = systems;
@@ -28,20 +29,31 @@ class Clefs {
       for (const y of staff.lines) {
         group.append(svgElement("path", { d: `M100 ${y}h3000`, stroke: "#000", "stroke-width": 13 }));
       }
-      for (const [signs, x] of [[staff.clef, Clefs.CLEF], [staff.keySig, Clefs.KEY]]) {
-        const latest = signs.findLast((entry) => entry.x <= left * unitsPerPixel) ?? signs[0];
-        if (!latest) continue;
-        const copy = latest.sign.cloneNode(true);
-        copy.setAttribute("transform", `translate(${x - latest.x} 0)`);
-        accidentals = Math.max(accidentals, copy.querySelectorAll(".keyAccid").length);
-        group.append(copy);
-      }
+      const inForce = (signs) => signs.findLast(({ x }) => x <= left * unitsPerPixel) ?? signs[0];
+      const place = ({ sign, x }, newX, down) => {
+        const copy = group.appendChild(sign.cloneNode(true));
+        copy.setAttribute("transform", `translate(${newX - x} ${down})`);
+      };
+      const [clef, key] = [inForce(staff.clef), inForce(staff.keySig)];
+      place(clef, Clefs.CLEF, 0);
+      if (!key) continue;
+      // The clef may have changed since the key signature was drawn: move it by at most a fourth.
+      const steps = Clefs.stepOfC(clef) - Clefs.stepOfC(key.clef);
+      place(key, Clefs.KEY, (steps - 7 * Math.round(steps / 7)) * Clefs.STEP);
+      accidentals = Math.max(accidentals, key.sign.querySelectorAll(".keyAccid").length);
     }
     const width = Clefs.KEY + Clefs.ACCIDENTAL * (accidentals + 0.7);
     this.svg.setAttribute("viewBox", `0 0 ${width} ${units.height}`);
     this.svg.style.width = `${(width / unitsPerPixel) * zoom}px`;
     this.svg.style.height = `${(units.height / unitsPerPixel) * zoom}px`;
     this.svg.replaceChildren(group);
+  }
+
+  // Where a clef puts a C, in steps down the page. Glyphs are named by their SMuFL code points.
+  static stepOfC({ sign, y }) {
+    const glyph = sign.querySelector("use").getAttribute("href");
+    const [isG, isF] = [/^#E0(5[0-9AB]|7A)/.test(glyph), /^#E0(6[2-8]|7C)/.test(glyph)];
+    return y / Clefs.STEP - (isG ? 3 : isF ? 4 : 0);
   }
 
   static stavesOf(system) {
@@ -52,7 +64,7 @@ class Clefs {
         const staff = (staves[number] ??= { lines: lines(), clef: [], keySig: [] });
         for (const sign of element.querySelectorAll(".clef, .keySig")) {
           const origin = glyphOrigin(sign);
-          if (origin) staff[sign.classList[0]].push({ sign, x: origin.x });
+          if (origin) staff[sign.classList[0]].push({ sign, ...origin, clef: staff.clef.at(-1) });
         }
       });
     }

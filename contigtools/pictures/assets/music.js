@@ -30,8 +30,9 @@ class Music {
     return !this.soloed.size || this.soloed.has(this.voiceOf(note));
   }
 
+  // A moved note still counts in its old voice, so that one can go on correcting along it.
   lineOf(note) {
-    return this.notes.filter((other) => this.voiceOf(other) === this.voiceOf(note));
+    return this.notes.filter((other) => other.voice === note.voice);
   }
 
   along(note, step) {
