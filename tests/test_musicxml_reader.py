@@ -199,6 +199,7 @@ REFUSALS = {
     "measure '1': <step>": score([note("H4", 1)]),
     "<duration> must be a number": score([note("C4", "1e999")]),
     "must be positive": score([attributes(divisions=0)]),
+    "not ordinary measures": b"<score-partwise>" + b" " * 2**24,
     "longer than": score([note("C4", 10**9)]),
     "divide a quarter": score([attributes(divisions=p) + note("C4", 1) for p in range(1001, 1020)]),
 }

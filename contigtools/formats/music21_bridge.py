@@ -27,6 +27,7 @@ from contigtools.piece import Note, Piece, Sign
 from contigtools.pitch import spell
 from contigtools.rhythm import common_ticks
 
+MAX_MEI_BYTES = 32 * 2**20
 MAX_ABC_BYTES = 2**20  # a tune
 _MEI = "{http://www.music-encoding.org/ns/mei}"
 _MEI_REFERENCES = (
@@ -41,8 +42,8 @@ _ABC_FAULT = re.compile(r"(misplaced symbol|illegal duration|duration too small|
 
 def read_mei(data: bytes, name: str) -> Piece:
     """The score in an MEI file; several movements follow one another."""
-    if len(data) > document.MAX_TREE_BYTES:
-        raise InputError(f"an MEI file may have at most {document.MAX_TREE_BYTES // 2**20} MB")
+    if len(data) > MAX_MEI_BYTES:
+        raise InputError(f"an MEI file may have at most {MAX_MEI_BYTES // 2**20} MB")
     root = document.parse(data)
     if not root.tag.startswith(_MEI) or root.find(f".//{_MEI}measure") is None:
         raise InputError("not MEI in common notation: it has no <measure> in MEI's namespace")

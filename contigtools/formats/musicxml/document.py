@@ -12,7 +12,6 @@ from contigtools.formats.musicxml.vocabulary import CONTAINER
 from contigtools.limits import MAX_BYTES
 
 CHUNK = 2**16
-MAX_TREE_BYTES = 32 * 2**20  # of XML held as elements at once
 _MAX_CONTAINER_BYTES = 2**20
 
 
@@ -100,4 +99,4 @@ def _malformed(code: int, line: int) -> InputError:
     cause = expat.ErrorString(code)
     if cause in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
         cause = "the file is cut short"
-    return InputError(f"not well-formed XML: {cause}", line)
+    return InputError(f"invalid XML: {cause}", line)

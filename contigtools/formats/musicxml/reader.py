@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.assembly import assemble
-from contigtools.formats.musicxml.document import CHUNK, MAX_TREE_BYTES, growing_root, unpack
+from contigtools.formats.musicxml.document import CHUNK, growing_root, unpack
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import PartReader
 from contigtools.formats.musicxml.values import TooCoarse
@@ -18,6 +18,7 @@ from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
 from contigtools.piece import Piece
 from contigtools.rhythm import common_ticks
 
+_MAX_IDLE_BYTES = 8 * 2**20  # in chunks that finish no measure, and so stay in memory
 # Ticks to the quarter while reading: fine enough that a second reading is seldom needed.
 _FIRST_UNIT = lcm(*range(1, 32)) * 2**8 * 15
 
@@ -38,9 +39,9 @@ def _read(data: bytes, piece: Piece) -> Piece:
     for root, whole in growing_root(data):
         taken = list(_take_measures(root, whole))
         idle += 0 if taken else CHUNK
-        if idle > MAX_TREE_BYTES:
+        if idle > _MAX_IDLE_BYTES:
             raise InputError(
-                f"over {MAX_TREE_BYTES // 2**20} MB of the XML is not ordinary measures"
+                f"over {_MAX_IDLE_BYTES // 2**20} MB of the XML is not ordinary measures"
             )
         for identifier, number, element in taken:
             if identifier not in parts:
