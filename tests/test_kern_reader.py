@@ -81,6 +81,11 @@ def test_a_held_note_may_be_joined_to_a_rest():
     assert values(piece) == [(0, 2, 62), (0.5, 0.5, 60), (1, 1, 64)]
 
 
+def test_a_later_sub_spine_may_ring_on_past_a_join():
+    piece = piece_of("**kern", "*^", "4e  2c", "*v  *v", "4f")
+    assert values(piece) == [(0, 1, 64), (0, 2, 60), (1, 1, 65)]
+
+
 def test_slips_of_real_editions_are_read_past():
     piece = piece_of("**kern  **text", "=1  -1", "16dd8q  .", "4FzF  .")
     assert values(piece) == [(0, 0, 74), (0, 1, 41)]

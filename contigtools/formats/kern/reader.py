@@ -125,9 +125,9 @@ class _Timeline:
                 first = min(spine.parents, key=lambda parent: max(parent.end, self.now))
                 spine.end = max(first.end, self.now) if len(spine.parents) > 1 else first.end
                 spine.token = first.token
-                # Editions join a rest to a held note, to save a sub-spine.
-                ends = {max(each.end, self.now) for each in spine.parents if "r" not in each.token}
-                if len(ends) > 1:
+                # Editions let a note ring on past the join, but not in the first sub-spine.
+                ends = [max(each.end, self.now) for each in spine.parents if "r" not in each.token]
+                if "r" not in spine.parents[0].token and ends[0] > min(ends):
                     raise InputError("*v joins sub-spines whose notes end at different times")
                 spine.ossia = all(parent.ossia for parent in spine.parents)
                 spine.percussion = spine.parents[0].percussion

@@ -34,6 +34,7 @@ def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
             kind = start.end.kind
             lost.discard(start.end.number)
             if (kind, id(start.chord), id(stop.chord)) in drawn:
+                left_out["slurs doubled on a chord"] += 1
                 continue
             drawn.add((kind, id(start.chord), id(stop.chord)))
             for level in range(_LEVELS):
