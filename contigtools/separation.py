@@ -117,7 +117,7 @@ def separate(piece: Piece, settings: Settings) -> None:
     if settings.is_neural:
         from contigtools.policies.neural import link as neural
 
-        guidance = guidance_of(piece, texture, notes, settings)
+        guidance = guidance_of(piece, notes, settings)
         linking = neural.link(
             texture, contigs, guidance, settings.model_file, settings.stop, settings.min_confidence
         )
@@ -149,14 +149,19 @@ def linking_of(piece: Piece, notes: list[Note]) -> Linking:
     )
 
 
-def guidance_of(piece: Piece, texture: Texture, notes: list[Note], settings: Settings) -> Guidance:
+def guidance_of(piece: Piece, notes: list[Note], settings: Settings) -> Guidance:
     """What the user has asked the policy to heed."""
-    _check_pins(piece, texture, notes, settings.voices)
+    most = settings.voices or MAX_SIMULTANEOUS_NOTES
+    for note in piece.notes:
+        if note.pin > most:
+            raise InputError(
+                f"{_name(piece, note)} is pinned to voice {note.pin}; the last is {most}"
+            )
     pins = {index: note.pin for index, note in enumerate(notes) if note.pin}
     places = (
         [(note.staff or note.part, note.stem) for note in notes] if settings.use_staves else None
     )
-    return Guidance(settings.voices, pins, places)
+    return Guidance(settings.voices, pins, places, lambda index: _name(piece, notes[index]))
 
 
 def can_resume(piece: Piece) -> bool:
@@ -164,29 +169,9 @@ def can_resume(piece: Piece) -> bool:
     return earlier is not None and earlier.streams and not Settings(earlier.policy).is_neural
 
 
-def _check_pins(piece: Piece, texture: Texture, notes: list[Note], voices: int | None) -> None:
-    def name(note: Note) -> str:
-        bar, ticks = meter.Bars(piece).locate(note.onset)
-        beat = ticks / piece.ticks_per_quarter
-        return f"pitch {note.pitch} in bar {bar} at beat {beat:g}"
-
-    most = voices or MAX_SIMULTANEOUS_NOTES
-    for note in piece.notes:
-        if note.pin > most:
-            raise InputError(f"{name(note)} is pinned to voice {note.pin}; the last is {most}")
-    if texture.played:  # a player's overlaps contradict nothing
-        return
-    latest: dict[int, int] = {}
-    for index, note in enumerate(notes):
-        if not note.pin:
-            continue
-        other = latest.get(note.pin)
-        if other is not None and texture.ends[other] > texture.onsets[index]:
-            raise InputError(
-                f"contradictory pins: {name(notes[other])} and {name(note)} sound together,"
-                f" and both are pinned to voice {note.pin}"
-            )
-        latest[note.pin] = index
+def _name(piece: Piece, note: Note) -> str:
+    bar, ticks = meter.Bars(piece).locate(note.onset)
+    return f"pitch {note.pitch} in bar {bar} at beat {ticks / piece.ticks_per_quarter:g}"
 
 
 def _double_shared_notes(piece: Piece, settings: Settings) -> Settings:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class Guidance(NamedTuple):
     voices: int | None
     pins: dict[int, int]  # note to voice
     places: list[tuple[int, int]] | None  # each note's staff and stem; None unless asked for
+    name: Callable[[int], str]  # of a note, for refusing its pin
 
 
 class Linking(NamedTuple):

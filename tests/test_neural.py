@@ -194,3 +194,11 @@ def test_other_files_are_no_models(tmp_path, fugue):
     for name, message in messages.items():
         with pytest.raises(InputError, match=message):
             contigtools.separate(fugue, policy=tmp_path / f"{name}.npz")
+
+
+def test_every_note_can_be_pinned_where_it_is_chords_too():
+    first = contigtools.separate(composed(4, 3, 300), voices=2)
+    pinned = composed(4, 3, 300)
+    for note, voice in zip(pinned.notes, first.voices):
+        note.pin = voice
+    assert contigtools.separate(pinned, voices=2).voices == first.voices

@@ -95,7 +95,7 @@ def _candidates(
     if settings.is_neural:
         from contigtools.policies.neural import candidates as neural
 
-        guidance = separation.guidance_of(piece, texture, notes, settings)
+        guidance = separation.guidance_of(piece, notes, settings)
         return neural.FEATURES, neural.candidates(
             texture, contigs, guidance, settings.model_file, boundaries, top, taken
         )

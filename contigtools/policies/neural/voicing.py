@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from contigtools.errors import InputError
 from contigtools.policies.neural import confidence
 from contigtools.policies.neural.counting import count_voices
 from contigtools.policies.neural.decoding import decode
-from contigtools.policies.neural.features import Floats, Ints, Notes
+from contigtools.policies.neural.features import Floats, Ints, Notes, Slices
 from contigtools.policies.neural.model import Model
 from contigtools.policies.neural.scoring import Scores, score
 from contigtools.texture import Guidance
@@ -40,6 +41,7 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     numbers = _numbers_from_the_top(ranks, notes.pitches, count)
     voices = numbers[ranks]
     if guidance.pins:
+        _check_pins(notes, ranks, count, guidance)
         rank_of = np.argsort(numbers)
         pins = {note: int(rank_of[voice - 1]) for note, voice in guidance.pins.items()}
         ranks = _obey_pins(scores, hints, ranks, pins)
@@ -60,13 +62,12 @@ def _staff_hints(places: list[tuple[int, int]], ranks: Ints, count: int) -> Floa
     Whatever that answer says, higher staves suit higher voices.
     """
     kinds, kind_of = np.unique(places, axis=0, return_inverse=True)
-    uses = np.full((len(kinds), count), 0.1)
+    uses = np.zeros((len(kinds), count))
     np.add.at(uses, (kind_of.ravel(), ranks), 1)
     staves, staff_of = np.unique(kinds[:, 0], return_inverse=True)
     apart = np.abs((np.arange(count) + 0.5) / count * len(staves) - (staff_of[:, None] + 0.5))
-    hints: Floats = np.log(uses / uses.sum(1, keepdims=True)) / 2 - STAFF_COST * np.maximum(
-        apart - 0.5, 0
-    )
+    learned = np.log(uses / uses.sum(1, keepdims=True) + 0.05) / 2  # that answer has its errors
+    hints: Floats = learned - STAFF_COST * np.maximum(apart - 0.5, 0)
     return hints[kind_of.ravel()]
 
 
@@ -86,6 +87,28 @@ def _numbers_from_the_top(ranks: Ints, pitches: Ints, count: int) -> Ints:
     sizes = np.maximum(np.bincount(ranks, minlength=count), 1)
     means = np.bincount(ranks, pitches + 1, count) / sizes
     return np.argsort(np.argsort(-means, kind="stable")) + 1
+
+
+def _check_pins(notes: Notes, ranks: Ints, count: int, guidance: Guidance) -> None:
+    """Refuse to put notes that sound together in one voice, unless they can be its chord.
+
+    They can where the network has them in one voice anyway, or where notes outnumber voices.
+    """
+    if notes.played is not None:  # a player's overlaps contradict nothing
+        return
+    slices = Slices.of(notes.onsets, notes.ends)
+    held: dict[int, list[int]] = {}
+    for note, voice in guidance.pins.items():
+        held[voice] = [
+            other for other in held.get(voice, []) if notes.ends[other] > notes.onsets[note]
+        ]
+        for other in held[voice]:
+            if ranks[other] != ranks[note] and slices.sounding[slices.first[note]] <= count:
+                raise InputError(
+                    f"contradictory pins: {guidance.name(other)} and {guidance.name(note)} sound"
+                    f" together, and both are pinned to voice {voice}"
+                )
+        held[voice].append(note)
 
 
 def _obey_pins(scores: Scores, hints: Floats | None, ranks: Ints, pins: dict[int, int]) -> Ints:
