@@ -5,11 +5,13 @@
 # make corpus                     fetch the public corpora, unless CORPUS names a copy of them
 # make paper                      regenerate the paper's tables and figures
 # make model                      train the network; SCORES=dir fine-tunes it on your own scores
+# make accuracy                   measure the default policy, or POLICY, on the test corpora
 # make bench                      time whole processes beside partitura; GROUPS selects some
 
 CORPUS ?= corpus
 GIT_HOST ?= https://github.com
 MODEL ?= build/model.npz
+POLICY ?= neural
 SEED ?= 1
 
 BIN := .venv/bin
@@ -19,7 +21,7 @@ PYTHON := $(BIN)/python
 quoted = '$(subst ','\'',$(value $(1)))'
 unexport IN OUT SCORES  # exporting would expand a $ in them
 
-.PHONY: demo test lint batch corpus model bench setup
+.PHONY: demo test lint batch corpus model accuracy bench setup
 .DELETE_ON_ERROR:
 
 demo: setup
@@ -45,6 +47,10 @@ corpus: setup
 model: .venv/.with-train $(if $(value SCORES),,corpus)
 	$(BIN)/contigtools train-model --corpus $(CORPUS) --seed $(SEED) -o $(MODEL) \
 		$(if $(value SCORES),--fine-tune $(call quoted,SCORES))
+
+accuracy: corpus
+	@mkdir -p build
+	$(PYTHON) -m tests.accuracy --corpus $(CORPUS) --policy $(POLICY) --plot build/reliability.svg
 
 bench: .venv/.with-bench corpus
 	$(PYTHON) -m tests.bench --corpus $(CORPUS) $(GROUPS)

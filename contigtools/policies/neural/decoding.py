@@ -19,10 +19,11 @@ from contigtools.policies.neural.features import Floats, Ints
 from contigtools.policies.neural.scoring import IMPOSSIBLE, Scores
 
 SURE = 0.95  # from both its notes, a link this likely is not questioned
-RANK_WEIGHT = 0.2  # neighbouring notes' ranks are far from independent evidence
+RANK_WEIGHT = 0.3  # neighbouring notes' ranks are far from independent evidence
+RANK_DOUBT = 0.1  # added to each rank's probability, so that no passage outvotes its links
 BEAM_WIDTH = 16
 BEAM_MARGIN = 12.0  # nats behind the best
-LEAP_COST = 0.05  # nats a semitone, for links that the network did not score
+LEAP_COST = 0.1  # nats a semitone, for links that the network did not score
 OVERLAP_COST = 15.0  # likewise
 FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
 EXCLUDED = -1e6  # nats, for breaking a pin
@@ -35,7 +36,7 @@ Hypothesis = tuple[float, tuple[int, ...], Any]
 
 def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | None = None) -> Ints:
     """Each note's voice, from 0. `hints` add nats to each note's voices, and `pins` fix some."""
-    preferences = RANK_WEIGHT * scores.ranks.astype(float)
+    preferences = RANK_WEIGHT * np.log(np.exp(scores.ranks) + RANK_DOUBT, dtype=float)
     sureness = np.minimum(scores.as_successor, scores.as_predecessor)
     rows, best = np.arange(len(sureness)), sureness.argmax(1)
     following = scores.candidates[rows, best]

@@ -15,7 +15,7 @@ from contigtools.policies.neural.model import Model
 from contigtools.policies.neural.scoring import Scores, score
 from contigtools.texture import Guidance
 
-STAFF_COST = 4.0  # nats a note, for each staff between it and its voice's share of the system
+STAFF_COST = 14.0  # nats a note, by the squared staves between it and its voice's share of them
 STAFF_ROUNDS = 3
 
 
@@ -67,7 +67,7 @@ def _staff_hints(places: list[tuple[int, int]], ranks: Ints, count: int) -> Floa
     staves, staff_of = np.unique(kinds[:, 0], return_inverse=True)
     apart = np.abs((np.arange(count) + 0.5) / count * len(staves) - (staff_of[:, None] + 0.5))
     learned = np.log(uses / uses.sum(1, keepdims=True) + 0.05) / 2  # that answer has its errors
-    hints: Floats = learned - STAFF_COST * np.maximum(apart - 0.5, 0)
+    hints: Floats = learned - STAFF_COST * np.maximum(apart - 0.5, 0) ** 2
     return hints[kind_of.ravel()]
 
 
