@@ -195,7 +195,7 @@ REFUSALS = {
     "entity declarations": ENTITY.encode(),
     "entity decl": archive(ENTITY.encode("utf-16")),
     "root element is 'html'": b"<html/>",
-    "not well-formed": b"%PDF-1.4",
+    "invalid XML: (syntax|not well)": b"%PDF-1.4\n1 0 obj",
     "measure '1': <step>": score([note("H4", 1)]),
     "<duration> must be a number": score([note("C4", "1e999")]),
     "must be positive": score([attributes(divisions=0)]),
