@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from contigtools import formats
 from contigtools.errors import InputError
 from contigtools.formats import stream
 from contigtools.formats.joining import Joiner
@@ -132,3 +133,11 @@ def test_tables_share_the_first_header_and_equal_names_stay_apart():
     )
     assert data == b"piece\tx\ty\na\t1\t2\nb\t4\t\na#2\t5\t6\n"
     assert notices == ["left out: columns that the first piece lacks (z)"]
+
+
+@pytest.mark.parametrize("format", ["midi", "mxl", "musicxml"])
+def test_concatenated_files_are_pieces_of_their_own(format):
+    pieces = [cut(PIECE.replace(b"4c", note))[0].read() for note in (b"4c", b"4d", b"4e")]
+    sources = cut(b"".join(formats.write(piece, format) for piece in pieces))
+    found = [(source.name, source.read().notes[0].pitch, source.last) for source in sources]
+    assert found == [("f", 60, False), ("f#2", 62, False), ("f#3", 64, True)]

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from io import BufferedIOBase
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple, cast
 
 from contigtools import formats
@@ -23,6 +23,12 @@ FAILED = b"!!!!FAILED: "  # with a name, it stands in a stream for a piece that 
 _BLOCK_BYTES = 2**16
 _OPENING = re.compile(rb"\n(?:\xef\xbb\xbf)?(\*\*|!!!!SEGMENT)")
 _LONGEST_OPENING = 15
+# The end of one file, where another of its kind follows.
+_SEAMS = {
+    "midi": rb"\xff\x2f\x00[\0\x1a\r\n]*(?=MThd\0\0\0\x06)",
+    "mxl": rb"(?s)PK\x05\x06.{16}\0\0(?=PK\x03\x04)",
+    "xml": rb"</(?:score-partwise|score-timewise|mei)>\s*(?=\xef|<\?xml |<!DOCTYPE|<score-|<mei)",
+}
 
 
 class Source(NamedTuple):
@@ -86,7 +92,7 @@ def cut(stream: BufferedIOBase, file: str, format: InputFormat | None = None) ->
         elif format in ("tsv", "abc"):
             yield from _read_collection(data, file, format)
         else:
-            yield Source(file, file, (format, data))
+            yield from _cut_files(data, file, format)
     except InputError as error:
         yield Source(file, file, InputError(error.cause, error.line, file))
 
@@ -98,6 +104,17 @@ def _check_size(data: bytes | bytearray) -> None:
 
 def _failed_upstream(name: str) -> InputError:
     return InputError(f"an earlier command failed on {name}")
+
+
+def _cut_files(data: bytes, file: str, format: InputFormat) -> Iterator[Source]:
+    """MIDI or XML files, of which `cat` may have joined several."""
+    seam = _SEAMS["mxl" if data.startswith(b"PK") else "midi" if format == "midi" else "xml"]
+    ends = [match.end() for match in re.finditer(seam, data)]
+    lines_before = 0
+    for number, (start, end) in enumerate(pairwise([0, *ends, len(data)]), 1):
+        name = file if number == 1 else f"{file}#{number}"
+        yield Source(file, name, (format, data[start:end]), lines_before, end == len(data))
+        lines_before += data.count(b"\n", start, end) if ends and seam is _SEAMS["xml"] else 0
 
 
 def _read_collection(data: bytes, file: str, format: InputFormat) -> Iterator[Source]:
