@@ -166,3 +166,32 @@ def test_any_notes_read_back(seed):
     ]
     piece = Piece("test", chance.choice([1, 7, 12, 143]), notes, 60)
     assert notes_of(read(write(piece), "test")) == notes_of(piece)
+
+
+def test_unknown_chunks_are_skipped_and_uncounted_tracks_read():
+    data = midi([(0, on(60)), (4, off(60))], [(0, on(48)), (4, off(48))])
+    odd = data[:10] + b"\0\1" + data[12:14] + b"XFIH\0\0\0\2ab" + data[14:]
+    assert notes_of(read(odd, "test")) == [(0, 1, 48), (0, 1, 60)]
+
+
+def test_grace_notes_are_heard_before_their_beat_and_read_back():
+    (piece,) = formats.read(b"**kern\n8qg\n4c\n8qc\n8qe\n4d\n*-\n", "test", "kern")
+    data = write(piece)
+    strokes = [(time, m.type[5:], m.note) for _, time, m in events_of(data) if hasattr(m, "note")]
+    assert {(0, "on", 67), (60, "off", 67), (420, "on", 64), (480, "off", 64)} <= set(strokes)
+    back = read(data, "test")
+    assert notes_of(back) == notes_of(piece)
+    assert [note.pitch for note in back.notes if note.onset] == [60, 64, 62]
+    assert {note.part for note in back.notes} == {1}
+    assert write(back) == data
+
+
+def test_rounding_leaves_a_note_some_length():
+    piece = Piece("test", 100_000, [Note(0, 1, 60)], length=1)
+    assert read(write(piece), "test").notes[0].duration == 1
+
+
+def test_lyrics_that_a_score_will_lack_are_counted():
+    piece = read(midi([(0, MetaMessage("lyrics", text="la")), (0, on(60)), (4, off(60))]), "test")
+    formats.write(piece, "kern")
+    assert piece.left_out == {"MIDI lyrics": 1}

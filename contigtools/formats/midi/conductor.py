@@ -15,6 +15,9 @@ from contigtools.rhythm import reduced
 DRUM_CHANNEL = 9
 TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
 MICROSECONDS_A_MINUTE = 60_000_000
+# A sequencer-specific event, under the ID for non-commercial use, says that the next note is a
+# grace note. Its last two bytes are the ticks from there to the note that it leads into.
+GRACE = b"\xff\x7f\x08\x7dgrace"
 
 
 def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:

@@ -12,7 +12,7 @@ import mido
 from mido.midifiles.meta import MetaSpec_sequencer_specific, add_meta_spec
 
 from contigtools.errors import InputError
-from contigtools.formats.midi.conductor import DRUM_CHANNEL, add_signs_and_bars
+from contigtools.formats.midi.conductor import DRUM_CHANNEL, GRACE, add_signs_and_bars
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.piece import MidiEvent, Note, Piece, Touch
 
@@ -68,7 +68,7 @@ def _parse(data: bytes) -> Any:
     if not data.startswith(b"MThd"):
         raise InputError("not a MIDI file: it does not start with MThd")
     try:
-        file = mido.MidiFile(file=BytesIO(data), clip=True)
+        file = mido.MidiFile(file=BytesIO(_all_tracks(data)), clip=True)
     except EOFError:
         raise InputError("the MIDI file is cut short") from None
     except (OSError, ValueError, LookupError, mido.KeySignatureError) as error:
@@ -80,10 +80,25 @@ def _parse(data: bytes) -> Any:
     return file
 
 
+def _all_tracks(data: bytes) -> bytes:
+    """The file without its chunks of unknown types, and with every track counted in the header."""
+    chunks, start = [], 0
+    while start < len(data):
+        end = start + 8 + int.from_bytes(data[start + 4 : start + 8])
+        if not start or data.startswith(b"MTrk", start):
+            chunks.append(data[start:end])
+        elif data.startswith(b"MThd", start):
+            raise ValueError("it has a second header")
+        start = end
+    count = min(max(int.from_bytes(data[10:12]), len(chunks) - 1), 0xFFFF)
+    return b"".join([chunks[0][:10], count.to_bytes(2), chunks[0][12:], *chunks[1:]])
+
+
 def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
     """Add the track's notes and events; return how many of the notes had no note-off."""
     strokes: dict[tuple[int, int], list[_Stroke]] = defaultdict(list)
     others = []
+    leads: dict[int, int] = {}  # by the order of a grace note's stroke
     time, name = 0, ""
     for order, message in enumerate(track):
         time += message.time
@@ -94,6 +109,8 @@ def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
             strokes[message.channel, message.note].append(stroke)
         elif kind == "track_name":
             name = name or " ".join(message.name.encode("latin1").decode(errors="replace").split())
+        elif kind == "sequencer_specific" and bytes(message.bytes()).startswith(GRACE):
+            leads[order + 1] = int.from_bytes(message.data[-2:])
         elif kind != "end_of_track":
             others.append((time, message))
     piece.length = max(piece.length, time)
@@ -107,8 +124,11 @@ def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
     parts = {channel: part for part, channel in enumerate(channels, above + 1)}
     for _, channel, pitch, down, up in sorted(pairs):
         touch = Touch(channel, down.velocity, up.velocity)
-        piece.notes.append(Note(down.time, up.time - down.time, pitch, parts[channel], touch=touch))
-        piece.length = max(piece.length, up.time)
+        note = Note(down.time, up.time - down.time, pitch, parts[channel], touch=touch)
+        if down.order in leads:
+            note = Note(down.time + leads[down.order], 0, pitch, parts[channel])
+        piece.notes.append(note)
+        piece.length = max(piece.length, note.onset + note.duration)
     name = name.strip("\0 ")
     piece.part_names |= dict.fromkeys(parts.values(), name)
     if name and not (piece.notes or events or any(hasattr(item, "channel") for _, item in others)):

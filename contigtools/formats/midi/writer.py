@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from math import gcd, lcm
-from operator import itemgetter
+from operator import attrgetter, itemgetter
+from statistics import mode
 from struct import pack
+from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.formats.midi.conductor import (
     DRUM_CHANNEL,
+    GRACE,
     conductor_events,
     meta_event,
     variable_length,
@@ -24,8 +27,26 @@ _MOST_TICKS = _MOST_TRACKS = 0x7FFF
 _ROUNDED_TICKS = 20160  # a quarter, where the exact number is more than MIDI allows
 _LONGEST_WAIT = 0x0FFFFFFF
 _PLAIN_TOUCH = Touch(0, 80)
+_GRACES_PER_QUARTER = 8
 _TEXT, _TRACK_NAME, _END_OF_TRACK = 0x01, 0x03, 0x2F
 _TRACK_ONLY = (b"\xff\x00", b"\xff\x04", b"\xff\x09", b"\xff\x20", b"\xff\x21")  # such as ports
+
+
+class _Clock(NamedTuple):
+    ticks: int  # to the quarter in the file
+    piece_ticks: int
+
+    def at(self, time: int) -> int:
+        return (2 * time * self.ticks // self.piece_ticks + 1) // 2
+
+
+class _Key(NamedTuple):
+    """When a note is held, in the file's ticks."""
+
+    start: int
+    end: int
+    note: Note
+    lead: int | None  # of a grace note: how long before its beat it starts
 
 
 def write(piece: Piece) -> bytes:
@@ -35,6 +56,7 @@ def write(piece: Piece) -> bytes:
         voices[note.voice].append(note)
     if len(voices) + 2 > _MOST_TRACKS:
         raise InputError(f"a MIDI file holds at most {_MOST_TRACKS:,} tracks")
+    clock = _Clock(_file_ticks(piece), piece.ticks_per_quarter)
     by_channel: dict[int, list[MidiEvent]] = defaultdict(list)
     conductor = [
         (0, meta_event(_TRACK_NAME, text.encode()))
@@ -42,19 +64,19 @@ def write(piece: Piece) -> bytes:
         if key == "OTL"
     ][:1]
     if piece.midi_events is None:
-        conductor += conductor_events(piece)
+        conductor += [(clock.at(time), data) for time, data in conductor_events(piece)]
     for event in piece.midi_events or ():
+        event = event._replace(time=clock.at(event.time))
         if event.data[0] < 0xF0:
             by_channel[event.data[0] & 0x0F].append(event)
         elif event.data[0] in (0xF0, 0xFF) and not event.data.startswith(_TRACK_ONLY):
             conductor.append((event.time, event.data))
     drums = [(time, data) for time, _, data in by_channel.pop(DRUM_CHANNEL, ())]
-    tracks = [conductor, *_voice_tracks(piece, dict(sorted(voices.items())), by_channel)]
+    tracks = [conductor, *_voice_tracks(piece, dict(sorted(voices.items())), by_channel, clock)]
     if any(data[0] == 0x90 + DRUM_CHANNEL for _, data in drums):
         tracks.append([(0, meta_event(_TRACK_NAME, b"Drums")), *drums])
-    ticks = _file_ticks(piece)
-    header = b"MThd" + pack(">LHHH", 6, 1, len(tracks), ticks)
-    return header + b"".join(_chunk(track, piece, ticks) for track in tracks)
+    header = b"MThd" + pack(">LHHH", 6, 1, len(tracks), clock.ticks)
+    return header + b"".join(_chunk(track, clock.at(piece.length)) for track in tracks)
 
 
 def _file_ticks(piece: Piece) -> int:
@@ -69,13 +91,14 @@ def _file_ticks(piece: Piece) -> int:
 
 
 def _voice_tracks(
-    piece: Piece, voices: dict[int, list[Note]], by_channel: dict[int, list[MidiEvent]]
+    piece: Piece,
+    voices: dict[int, list[Note]],
+    by_channel: dict[int, list[MidiEvent]],
+    clock: _Clock,
 ) -> list[list[Event]]:
     """Each channel gets the program and controllers under which most of its voice was played."""
     sources = [
-        Counter((n.part, n.touch.channel) if n.touch else (0, 0) for n in notes).most_common(1)[0][
-            0
-        ]
+        mode((n.part, n.touch.channel) if n.touch else (0, 0) for n in notes)
         for notes in voices.values()
     ]
     controls = {source: _controls(source, by_channel) for source in set(sources)}
@@ -87,7 +110,7 @@ def _voice_tracks(
     tracks, ready = [], set()
     for (voice, notes), source, channel in zip(voices.items(), sources, channels, strict=True):
         track = [(0, meta_event(_TRACK_NAME, f"{word} {voice}".encode()))]
-        for depth, layer in enumerate(_unnested(notes)):
+        for depth, layer in enumerate(_unnested(_timed(notes, clock))):
             if depth:
                 channel = spare.pop() if spare else _CHANNELS[_CHANNELS.index(channel) - 1]
             if channel not in ready:
@@ -133,40 +156,55 @@ def _share_channels(kinds: list[int]) -> list[int]:
     return [channels[index] for index in range(len(kinds))]
 
 
-def _unnested(notes: list[Note]) -> list[list[Note]]:
-    """Layers in which no note lies inside another of its pitch, which one channel cannot tell."""
-    layers: list[list[Note]] = []
-    ends: dict[tuple[int, int], int] = {}
+def _timed(notes: list[Note], clock: _Clock) -> list[_Key]:
+    """A score's grace notes come just before their beat, or on it where the piece starts."""
+    short = max(clock.ticks // _GRACES_PER_QUARTER, 1)
+    keys = []
     for note in sorted(notes, key=lambda note: (note.onset, note.grace_order, note.duration)):
-        end, depth = note.onset + note.duration, 0
-        while ends.get((depth, note.pitch), 0) > end:
+        start, end = clock.at(note.onset), clock.at(note.onset + note.duration)
+        if note.duration or note.touch:
+            keys.append(_Key(start, max(end, start + bool(note.duration)), note, None))
+        else:
+            lead = min(max(-note.grace_order, 1) * short, start, clock.ticks)
+            keys.append(_Key(start - lead, start - lead + short, note, lead))
+    return sorted(keys, key=attrgetter("start"))
+
+
+def _unnested(keys: list[_Key]) -> list[list[_Key]]:
+    """Layers in which no note lies inside another of its pitch, which one channel cannot tell."""
+    layers: list[list[_Key]] = []
+    ends: dict[tuple[int, int], int] = {}
+    for key in keys:
+        pitch, depth = key.note.pitch, 0
+        if key.lead is not None:  # its end says nothing, so it may wait for the other's
+            key = key._replace(end=max(key.end, ends.get((0, pitch), 0)))
+        while ends.get((depth, pitch), 0) > key.end:
             depth += 1
         if depth == len(layers):
             layers.append([])
-        layers[depth].append(note)
-        ends[depth, note.pitch] = end
+        layers[depth].append(key)
+        ends[depth, pitch] = key.end
     return layers
 
 
-def _strokes(notes: list[Note], channel: int) -> list[Event]:
+def _strokes(keys: list[_Key], channel: int) -> list[Event]:
     """In the order of the notes, so that an earlier note stops before the next starts."""
     events = []
-    for note in notes:
+    for start, end, note, lead in keys:
         _, velocity, release = note.touch or _PLAIN_TOUCH
-        events.append((note.onset, bytes((0x90 | channel, note.pitch, velocity))))
-        events.append((note.onset + note.duration, bytes((0x80 | channel, note.pitch, release))))
+        if lead is not None:
+            events.append((start, GRACE + lead.to_bytes(2)))
+        events.append((start, bytes((0x90 | channel, note.pitch, velocity))))
+        events.append((end, bytes((0x80 | channel, note.pitch, release))))
     return events
 
 
-def _chunk(events: list[Event], piece: Piece, ticks: int) -> bytes:
+def _chunk(events: list[Event], length: int) -> bytes:
     events.sort(key=itemgetter(0))
-    events.append(
-        (max(piece.length, events[-1][0] if events else 0), meta_event(_END_OF_TRACK, b""))
-    )
+    events.append((max(length, events[-1][0] if events else 0), meta_event(_END_OF_TRACK, b"")))
     body, now = bytearray(), 0
     for time, data in events:
-        wait = (2 * time * ticks // piece.ticks_per_quarter + 1) // 2 - now
-        now += wait
+        wait, now = time - now, time
         while wait > _LONGEST_WAIT:
             body += variable_length(_LONGEST_WAIT) + meta_event(_TEXT, b"")
             wait -= _LONGEST_WAIT

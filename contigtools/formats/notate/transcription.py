@@ -11,6 +11,8 @@ from contigtools.formats.notate.spelling import supply_spelling
 from contigtools.piece import Head, Piece
 from contigtools.timing import is_performed
 
+_LYRIC = b"\xff\x05"
+
 
 def transcribe(piece: Piece) -> Piece:
     """A notated copy. If any time moves, the copy and the original's notices say so."""
@@ -20,6 +22,8 @@ def transcribe(piece: Piece) -> Piece:
         signs=list(piece.signs),
         references=list(piece.references),
     )
+    if lyrics := sum(event.data.startswith(_LYRIC) for event in piece.midi_events or ()):
+        piece.left_out["MIDI lyrics"] = lyrics
     remark = ""
     if is_performed(piece):
         from contigtools.formats.notate.performance import quantise
