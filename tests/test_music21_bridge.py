@@ -93,3 +93,29 @@ def test_a_score_has_a_part_a_voice():
     score = to_score(piece)
     assert [part.partName for part in score.parts] == ["Voice 1", "Voice 2"]
     assert notes_of(from_stream(score)) == notes_of(piece)
+
+
+def mei_bars(*layers):
+    bars = "".join(
+        f'<measure><staff n="1"><layer n="1">{layer}</layer></staff></measure>' for layer in layers
+    )
+    start = mei().decode().replace('keysig="0"', 'keysig="1s"').partition("<section>")[0]
+    return f"{start}<section>{bars}</section></score></mdiv></body></music></mei>".encode()
+
+
+def test_mei_abbreviations_are_written_out():
+    first = '<note xml:id="a" pname="d" oct="4" dur="2" dots="1"/>'
+    data = mei_bars(first, "<mRpt/>", '<multiRest num="2"/>', '<note copyof="#a" pname="e"/>')
+    assert notes_of(read_mei(data, "test")) == [(0, 3, 62), (3, 3, 62), (12, 3, 64)]
+    with pytest.raises(InputError, match="beatRpt"):
+        read_mei(mei_bars(first, "<beatRpt/>"), "test")
+
+
+def test_mei_with_only_printed_accidentals_sounds_as_printed():
+    def quarters(*notes):
+        return "".join(f'<note oct="4" dur="4" pname={note}/>' for note in notes)
+
+    data = mei_bars(
+        quarters('"f"', '"c" accid="s"', '"c" tie="i"'), quarters('"c" tie="t"', '"c"', '"f"')
+    )
+    assert [pitch for *_, pitch in notes_of(read_mei(data, "test"))] == [66, 61, 61, 60, 66]

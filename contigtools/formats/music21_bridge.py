@@ -17,6 +17,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from contigtools.errors import InputError
 from contigtools.formats.keys import signature_of
+from contigtools.formats.mei import MEI, spell_out
 from contigtools.formats.musicxml import document
 from contigtools.formats.musicxml.assembly import merge_ties
 from contigtools.formats.musicxml.markings import plain
@@ -29,7 +30,6 @@ from contigtools.rhythm import common_ticks
 
 MAX_MEI_BYTES = 32 * 2**20
 MAX_ABC_BYTES = 2**20  # a tune
-_MEI = "{http://www.music-encoding.org/ns/mei}"
 _MEI_REFERENCES = (
     ("COM", ".//{*}composer"),
     ("COM", ".//{*}persName[@role='composer']"),
@@ -45,12 +45,13 @@ def read_mei(data: bytes, name: str) -> Piece:
     if len(data) > MAX_MEI_BYTES:
         raise InputError(f"an MEI file may have at most {MAX_MEI_BYTES // 2**20} MB")
     root = document.parse(data)
-    if not root.tag.startswith(_MEI) or root.find(f".//{_MEI}measure") is None:
+    if not root.tag.startswith(MEI) or root.find(f".//{MEI}measure") is None:
         raise InputError("not MEI in common notation: it has no <measure> in MEI's namespace")
     version = root.get("meiversion", "5")
     if not version.startswith(("4", "5")):  # the only ones that converter21 takes
         root.set("meiversion", "4.0" if version < "4" else "5.0")
     references = _take_mei_header(root)
+    spell_out(root)
     from converter21.mei import MeiReader
 
     with _refusing("converter21 cannot read this MEI"):
@@ -64,7 +65,7 @@ def read_mei(data: bytes, name: str) -> Piece:
 def _take_mei_header(root: Element) -> list[tuple[str, str]]:
     """Read and empty the header: converter21 4.0 fails on it under music21 10."""
     references: list[tuple[str, str]] = []
-    for head in root.findall(f".//{_MEI}meiHead"):
+    for head in root.findall(f".//{MEI}meiHead"):
         for key, path in _MEI_REFERENCES:
             texts = (plain("".join(item.itertext())) for item in head.iterfind(path))
             if key not in dict(references) and (text := next(filter(None, texts), "")):
