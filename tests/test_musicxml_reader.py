@@ -231,3 +231,46 @@ def test_partitura_reads_the_same_notes(shared, path):
     counts = causes(file.read_bytes(), their_notes(file))
     assert counts["the same"] > 1000
     assert set(counts) <= {"the same", "cue notes"}
+
+
+def test_a_whole_bar_rest_lasts_its_bar():
+    rest = note(None, 15, after="<type>whole</type>")
+    piece = piece_of([attributes(divisions=4, meter="15/16") + rest, note("C4", 15)])
+    assert notes_of(piece) == [(F(15, 4), F(15, 4), 60)]
+
+
+def test_tablature_under_its_own_staff_adds_no_notes():
+    clefs = '<clef number="1"><sign>G</sign></clef><clef number="2"><sign>TAB</sign></clef>'
+    bar = note("C4", 4) + backup(4) + note("C4", 4, after="<staff>2</staff>", voice=5)
+    piece = piece_of([attributes(clefs) + bar])
+    assert (notes_of(piece), piece.left_out) == ([(0, 4, 60)], {"notes repeated in tablature": 1})
+    alone = piece_of([attributes("<clef><sign>TAB</sign></clef>") + note("C4", 4)])
+    assert notes_of(alone) == [(0, 4, 60)]
+
+
+def test_a_horn_without_a_key_does_not_set_the_key():
+    horn = "<key><fifths>0</fifths></key><transpose><chromatic>-7</chromatic></transpose>"
+    piano = "<key><fifths>2</fifths></key>"
+    piece = piece_of([attributes(horn) + note("A4", 4)], [attributes(piano) + note("D3", 4)])
+    assert [sign.text for sign in piece.signs if sign.kind == "key_signature"] == ["f#c#"]
+
+
+def test_markings_on_rests_and_barlines_are_kept_or_counted():
+    bold = '<direction><direction-type><words font-weight="bold">{}</words></direction-type>'
+    headings = "".join(bold.format(text) + "</direction>" for text in ("Trio.", "Lento"))
+    on_rest = (
+        "<notations><dynamics><p/></dynamics><articulations><breath-mark/></articulations>"
+        "</notations><lyric><text>la</text></lyric>"
+    )
+    bar = note(None, 2, after=on_rest) + note("C4", 2, after="<notehead>x</notehead>")
+    piece = piece_of([attributes() + headings + bar + "<barline><segno/><fermata/></barline>"])
+    assert [item.text for item in piece.directions] == ["p"]
+    assert [sign.text for sign in piece.signs if sign.kind == "tempo_words"] == ["Trio. Lento"]
+    assert piece.barlines[-1].style == ";"
+    lost = "marks on rests", "syllables without a note", "notehead shapes", "segno and coda signs"
+    assert piece.left_out == dict.fromkeys(lost, 1)
+
+
+def test_a_title_that_is_only_on_the_page():
+    credit = b"<credit><credit-type>title</credit-type><credit-words>Air</credit-words></credit>"
+    assert read(SIMPLE.replace(b"<part ", credit + b"<part "), "x").references == [("OTL", "Air")]

@@ -23,7 +23,8 @@ _time = attrgetter("time")
 
 def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
     """Fill the piece from its named parts, top first."""
-    starts = _read_bars(piece, [part for _, part in parts])
+    # Horns and trumpets are often written with no key, so a part in C is asked first.
+    starts = _read_bars(piece, sorted((part for _, part in parts), key=attrgetter("transposes")))
     staves_above = 0
     for number, ends in enumerate((ends for _, part in parts for ends in part.slurs), 1):
         for note, opens in zip(ends, (True, False), strict=True):
@@ -49,9 +50,13 @@ def _read_bars(piece: Piece, parts: list[PartReader]) -> list[int]:
     for row in zip_longest(*(part.measures for part in parts)):
         measures: list[Measure] = [measure for measure in row if measure]
         start = starts[-1]
-        for measure in reversed(measures):  # the top part has the last word
+        headings: dict[int, list[str]] = defaultdict(list)
+        for measure in reversed(measures):  # the first part has the last word
             for time, kind, text in measure.signs:
                 time = max(start + time, 0)
+                if kind == "tempo_words":
+                    headings[time].append(text)
+                    text = " ".join(dict.fromkeys(headings[time]))
                 signs[time, kind] = Sign(time, kind, text)
         fulls = [int(measure.meter * piece.ticks_per_quarter) for measure in measures]
         longest = max(measure.length for measure in measures)
@@ -70,7 +75,7 @@ def _read_bars(piece: Piece, parts: list[PartReader]) -> list[int]:
             signs[start + length, "ending"] = Sign(start + length, "ending", "")
         starts.append(start + length)
     piece.length = starts[-1]
-    piece.barlines.append(Barline(piece.length, "", "=" if closing == "|!" else closing))
+    piece.barlines.append(Barline(piece.length, "", re.sub(r"^\|!(?=;?$)", "=", closing)))
     holding: dict[str, str] = {}
     for sign in sorted(signs.values(), key=_time):
         if (

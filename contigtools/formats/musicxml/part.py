@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
@@ -14,11 +14,10 @@ from contigtools.formats.musicxml import markings, signs, values
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
 from contigtools.limits import MAX_SPINES
 from contigtools.piece import Direction, Head, Note, Sign
-from contigtools.signs import HAIRPIN_STOPS
+from contigtools.signs import HAIRPIN_STOPS, DirectionKind
 
 _ALTERS = {name: str(alter) for alter, name in ACCIDENTALS.items()}
 _STEMS = {"up": 1, "down": -1}
-DirectionKind = Literal["dynamic", "hairpin", "words", "rest_fermata"]
 
 
 class Written(NamedTuple):
@@ -55,12 +54,13 @@ class PartReader:
         self.slurs: list[tuple[Note, Note]] = []
         self.slur_starts = 0
         self.voices_per_staff = False  # each staff numbers its voices afresh
+        self.transposes = False
         self._unit = unit
         self._left_out = left_out
         self._divisions = "1"
         self._signature = ""
         self._transpositions = {0: (0, 0)}  # by staff; 0 for all
-        self._is_drum_staff: dict[int, bool] = {}
+        self._first_clefs: dict[int, str | None] = {}  # by staff
         self._graces: list[Note] = []
         self._grace_chords = 0
         self._open_slurs: dict[str, Note] = {}
@@ -121,8 +121,10 @@ class PartReader:
             self._left_out.update(["cue notes"] * (find("rest") is None))
         elif find("rest") is not None:
             self._rest(element, voice, staff)
-        elif pitch is None or self._is_drum_staff.get(staff):
+        elif pitch is None or self._first_clefs.get(staff) == "percussion":
             self._left_out["unpitched notes"] += 1
+        elif self._first_clefs.get(staff) == "TAB" and len(set(self._first_clefs.values())) > 1:
+            self._left_out["notes repeated in tablature"] += 1
         else:
             number, spelling = values.sounding_pitch(
                 pitch.findtext("step"),
@@ -160,8 +162,19 @@ class PartReader:
         if element.get("print-object") != "no":
             self._measure.voices.add((voice, staff))
         for notations in element.findall("notations"):
-            if notations.find("fermata") is not None:
+            marks = list(markings.marks_of(notations, "", self._left_out))
+            if ";" in marks:
                 self._direct(self._onset, "rest_fermata", ";", staff)
+            self._left_out["marks on rests"] += len(marks) - marks.count(";")
+            self._add_dynamics(notations, staff)
+        if element.find("lyric") is not None:
+            self._left_out["syllables without a note"] += sum(
+                map(bool, markings.lyrics_of(element))
+            )
+
+    def _add_dynamics(self, notations: Element, staff: int) -> None:
+        for dynamics in notations.findall("dynamics"):
+            self._direct(self._onset, "dynamic", markings.dynamics_of(dynamics), staff)
 
     def _keep(self, element: Element, note: Note, voice: str, rhythm: str, marks: str) -> None:
         ties = [tie.get("type") for tie in element.findall("tie")]
@@ -170,8 +183,9 @@ class PartReader:
             marks += "".join(dict.fromkeys(markings.marks_of(notations, rhythm, self._left_out)))
             for slur in notations.findall("slur"):
                 self._slur(slur, note)
-            for dynamics in notations.findall("dynamics"):
-                self._direct(note.onset, "dynamic", markings.dynamics_of(dynamics), note.staff)
+            self._add_dynamics(notations, note.staff)
+        if element.findtext("notehead", "normal") != "normal":
+            self._left_out["notehead shapes"] += 1
         if marks:
             marks = markings.size_ornaments(marks, note, self._signature)
         lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
@@ -229,11 +243,12 @@ class PartReader:
                 steps = round(semitones * 7 / 12)
             staff = values.whole_number(transpose.get("number", "0"), "transpose")
             self._transpositions[staff] = steps + 7 * octaves, semitones + 12 * octaves
+            self.transposes |= semitones % 12 > 0
         for clef in element.findall("clef"):
             # Only a staff's first clef counts: pitched parts stray into a percussion clef.
             staff = self._staff(clef.get("number", "1"))
-            self._is_drum_staff.setdefault(staff, clef.findtext("sign") == "percussion")
-        if (key := element.find("key")) is not None and not self._is_drum_staff.get(1):
+            self._first_clefs.setdefault(staff, clef.findtext("sign"))
+        if (key := element.find("key")) is not None and self._first_clefs.get(1) != "percussion":
             found = signs.key_signs(self._time, key, self._transpositions[0])
             self._signature = found[0].text if found else ""
             self._measure.signs += found
@@ -248,6 +263,13 @@ class PartReader:
             measure.opening = signs.bar_style(element) or measure.opening
         elif side == "right":
             measure.closing = signs.bar_style(element) or measure.closing
+        else:
+            self._left_out["barlines within a measure"] += 1
+        for item in element:
+            if item.tag == "fermata" and side == "right":
+                measure.closing = measure.closing.removesuffix(";") + ";"
+            elif item.tag in ("fermata", "segno", "coda"):
+                markings.count_lost(item, self._left_out)
         if (ending := element.find("ending")) is not None:
             if ending.get("type") == "start":
                 label = markings.plain(ending.get("number")) or "1"

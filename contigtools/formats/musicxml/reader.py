@@ -100,6 +100,10 @@ def _references(root: Element) -> list[tuple[str, str]]:
     ]
     if not plain(root.findtext(REFERENCE_PATHS["OTL"])):  # many programs put the title here
         found = [("OTL" if key == "OMD" else key, text) for key, text in found]
+    for role, key in (*CREATORS.items(), ("title", "OTL")):  # some have these only on the page
+        if not any(plain(text) for known, text in found if known == key):
+            credits = root.findall(f"credit[credit-type='{role}']/credit-words")
+            found.append((key, " ".join(item.text or "" for item in credits)))
     found += [
         (key, item.text)
         for item in root.findall("identification/miscellaneous/miscellaneous-field")

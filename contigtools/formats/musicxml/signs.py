@@ -74,6 +74,6 @@ def bar_style(barline: Element) -> str:
 
 def joined_style(closing: str, opening: str) -> str:
     """The one barline that a bar's right side and the next bar's left side make."""
-    if closing == ":|!" and opening == "!|:":
-        return ":|!|:"
-    return opening if opening == "!|:" else closing or opening
+    if opening != "!|:":
+        return closing or opening
+    return (":|!|:" if closing.startswith(":") else opening) + ";" * closing.endswith(";")

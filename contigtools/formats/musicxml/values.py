@@ -51,9 +51,9 @@ def sounding_pitch(
     sharps = pitch - 12 * (register + 1) - SEMITONES[_STEPS[degree]]
     if not 0 <= pitch <= 127:
         raise InputError(f"a pitch is outside MIDI's range of 0 to 127: {pitch}")
-    return pitch, spell(_STEPS[degree], sharps, register) if abs(sharps) <= 3 else plain_spelling(
-        pitch
-    )
+    if abs(sharps) > 3:
+        return pitch, plain_spelling(pitch)
+    return pitch, spell(_STEPS[degree], sharps, register)
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +78,9 @@ def note_length(
         raise InputError("<duration> must not be negative")
     quarters, rhythm = written_value(written)
     error = abs(quarters - Fraction(stated, unit))
-    if error * number(divisions, "divisions") <= 1 and error * 8 < quarters:
+    per_quarter = number(divisions, "divisions")
+    may_be_rounded = written[2] or (quarters * per_quarter).denominator > 1
+    if not error or (may_be_rounded and error * per_quarter <= 1 and error * 8 < quarters):
         return in_ticks(quarters, unit), stated, rhythm
     return stated, stated, ""
 
