@@ -100,3 +100,14 @@ def test_an_interrupted_run_leaves_only_whole_results_and_can_go_on(run, start, 
     left = {path: path.read_bytes() for path in tmp_path.glob("out/*") if path.is_file()}
     assert left and all(b"\n*-" in data for data in left.values())
     assert ", 0 up to date" not in run(BATCH).stderr
+
+
+def test_linked_folders_are_followed_and_a_named_pipe_is_not_waited_for(run, fugue):
+    run(
+        f"mkdir tree real && cp {fugue} real/a.krn && ln -s ../real tree/linked && ln -s .. tree/up"
+    )
+    run("ln -s ../tree real/back && mkfifo tree/pipe.krn")
+    assert (
+        "1 separated, 0 up to date, 1 failed" in run("contigtools batch tree out", status=1).stderr
+    )
+    run("test -s out/linked/a.krn")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
@@ -25,7 +26,7 @@ from contigtools.text import printable
 
 SUMMARY = "summary.tsv"
 RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing
-SCORE_ENDINGS = {".mei", ".abc"}.union(
+SCORE_ENDINGS = {".mei", ".abc", ".kar", ".csv"}.union(
     *(ENDINGS[format] for format in ("kern", "table", "tsv", "musicxml", "mxl", "midi"))
 )
 
@@ -125,6 +126,8 @@ class Batch(NamedTuple):
 
     def _stamp(self, score: Path) -> str:
         try:
+            if not S_ISREG((self.inputs / score).stat().st_mode):  # a named pipe would block
+                raise InputError("not a regular file", file=_shown(score))
             with open(self.inputs / score, "rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
         except OSError as error:
@@ -169,9 +172,16 @@ def _scores(inputs: Path, outputs: Path) -> Iterator[Path]:
         raise error
 
     results = outputs.resolve()
-    for folder, folders, files in os.walk(inputs, onerror=refuse):
+    for folder, folders, files in os.walk(inputs, onerror=refuse, followlinks=True):
+        above = [
+            (inputs / each).resolve() for each in Path(folder, "_").relative_to(inputs).parents
+        ]
+        targets = {name: Path(folder, name).resolve() for name in folders if name[0] != "."}
         folders[:] = sorted(
-            name for name in folders if name[0] != "." and Path(folder, name).resolve() != results
+            name
+            for name, target in targets.items()
+            if not target.is_relative_to(results)
+            and not any(each.is_relative_to(target) for each in above)  # a link that loops
         )
         for name in sorted(files):
             if name[0] != "." and Path(name).suffix.lower() in SCORE_ENDINGS:
