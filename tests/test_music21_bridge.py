@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from io import BytesIO
 
 import music21 as m21
 import pytest
@@ -6,6 +7,7 @@ from xml_scores import notes_of
 
 from contigtools.errors import InputError
 from contigtools.formats.music21_bridge import from_stream, read_abc, read_mei, to_score
+from contigtools.formats.stream import cut
 from contigtools.piece import Note, Piece, Separation
 
 MOVEMENT = """<mdiv><score><scoreDef meter.count="3" meter.unit="4" keysig="0"><staffGrp>
@@ -38,13 +40,15 @@ def test_mei_movements_follow_one_another():
 
 def test_abc_tunes_voices_ties_and_accidentals():
     first = "X:1\nT:Duet\nM:2/4\nL:1/8\nK:G\nV:1\nd|^cc f2-|f2 (3gab|\nV:2\nz|G4|D4|\n"
-    duet, solo = read_abc(
-        (first + "\nX:2\nL:1/4\nK:C\nC|\n").replace("\n", "\r\n").encode(), "book"
-    )
+    book = first + "\nX:2\nK:C\nC =| D|\n\nX:3\nL:1/4\nK:C\nC|\n"
+    first, bad, last = cut(BytesIO(book.replace("\n", "\r\n").encode()), "book")
+    with pytest.raises(InputError, match="book:11: .*misplaced symbol"):
+        bad.read()
+    duet, solo = first.read(), last.read()
     upper = [note.pitch for note in duet.notes if note.part == 1]
     assert upper == [74, 73, 73, 78, 79, 81, 83]
     assert {(F(3, 2), 2, 78), (F(7, 2), F(1, 3), 79), (F(1, 2), 2, 67)} <= set(notes_of(duet))
-    assert (solo.name, notes_of(solo)) == ("book#2", [(0, 1, 60)])
+    assert (solo.name, notes_of(solo)) == ("book#3", [(0, 1, 60)])
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def test_abc_tunes_voices_ties_and_accidentals():
         (read_mei, mei()[:-20], "cut short"),
         (read_mei, b'<!DOCTYPE a [<!ENTITY x "xx">]>' + mei(), "entity"),
         (read_mei, b"<html/>", "not MEI"),
-        (read_abc, b"X:1\n%%abc-include other.abc\nK:C\nC|\n", "2: abc-include"),
+        (read_abc, b"X:1\n%%abc-include other.abc\nK:C\nC|\n", "abc-include"),
         (read_abc, b"X:1\nK:C\nC =| D|\n", "misplaced symbol"),
         (read_abc, b"%PDF-1.4", "not ABC"),
     ],

@@ -20,7 +20,7 @@ _READERS = {
 
 
 def read(data: bytes, name: str, format: InputFormat) -> list[Piece]:
-    """The pieces in `data`: several only in TSV and ABC, since `stream` cuts Humdrum apart."""
+    """The pieces in `data`: several only in TSV, since `stream` cuts the other formats apart."""
     module, function = _READERS[format]
     found: Piece | list[Piece] = getattr(import_module(f"{__name__}.{module}"), function)(
         data, name

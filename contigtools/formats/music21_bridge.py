@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import warnings
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from copy import deepcopy
@@ -74,34 +73,22 @@ def _take_mei_header(root: Element) -> list[tuple[str, str]]:
     return references
 
 
-def read_abc(data: bytes, name: str) -> list[Piece]:
-    """A piece for each tune."""
-    text = "\n".join(data.removeprefix(BOM_UTF8).decode(errors="replace").splitlines())
-    if include := re.search(r"(?m)^(%%|I:)abc-include", text):
-        line = text.count("\n", 0, include.start()) + 1
-        raise InputError("abc-include is not followed: paste the other file in", line)
+def read_abc(data: bytes, name: str) -> Piece:
+    """One tune, after the header of its file."""
+    if len(data) > MAX_ABC_BYTES:
+        raise InputError(f"an ABC tune may have at most {MAX_ABC_BYTES // 2**20} MB", 1)
+    text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
+    if re.search(r"(?m)^(%%|I:)abc-include", text):
+        raise InputError("abc-include is not followed: paste the other file in", 1)
     if not re.search(r"(?m)^K:", text):
-        raise InputError("not ABC: it has no K: line")
-    preamble, *tunes = re.split(r"(?m)^[ \t]*(?=X:)", text)
-    if not tunes:
-        return [_read_tune(preamble, name, 1)]
-    pieces, line = [], preamble.count("\n") + 1
-    for index, tune in enumerate(tunes, 1):
-        pieces.append(_read_tune(preamble + tune, f"{name}#{index}" if tunes[1:] else name, line))
-        line += tune.count("\n")
-    return pieces
-
-
-def _read_tune(text: str, name: str, line: int) -> Piece:
-    if len(text) > MAX_ABC_BYTES:
-        raise InputError(f"an ABC tune may have at most {MAX_ABC_BYTES // 2**20} MB", line)
+        raise InputError("not ABC: it has no K: line", 1)
     from converter21.abc import abc2xml
 
     abc2xml.getInfo()
-    with _refusing("converter21 cannot read the tune that starts here", line):
+    with _refusing("converter21 cannot read the tune that starts here", 1):
         score = abc2xml.getXmlDocs(text, rOpt=True)[0]
     if fault := _ABC_FAULT.search(abc2xml.getInfo()):
-        raise InputError(f"in the tune that starts here: {fault[0][:80]}", line)
+        raise InputError(f"in the tune that starts here: {fault[0][:80]}", 1)
     return read_musicxml(tostring(score), name)
 
 

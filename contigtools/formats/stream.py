@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import partial
 from io import BufferedIOBase
@@ -89,8 +90,10 @@ def cut(stream: BufferedIOBase, file: str, format: InputFormat | None = None) ->
         format = format or recognise(data)
         if format == "kern":
             yield from _cut_humdrum(iter([data]), file, None)
-        elif format in ("tsv", "abc"):
-            yield from _read_collection(data, file, format)
+        elif format == "tsv":
+            yield from _read_tsv(data, file)
+        elif format == "abc":
+            yield from _cut_tunes(data, file)
         else:
             yield from _cut_files(data, file, format)
     except InputError as error:
@@ -117,14 +120,25 @@ def _cut_files(data: bytes, file: str, format: InputFormat) -> Iterator[Source]:
         lines_before += data.count(b"\n", start, end) if ends and seam is _SEAMS["xml"] else 0
 
 
-def _read_collection(data: bytes, file: str, format: InputFormat) -> Iterator[Source]:
-    """A file whose pieces cannot be told apart without parsing all of it."""
+def _cut_tunes(data: bytes, file: str) -> Iterator[Source]:
+    """Each tune of an ABC file, after what comes before the first."""
+    lines = b"\n".join(data.replace(BOM_UTF8, b"").splitlines())
+    header, *tunes = re.split(rb"(?m)^[ \t]*(?=X:)", lines)
+    lines_before = header.count(b"\n") if tunes else 0
+    for number, tune in enumerate(tunes or [b""], 1):
+        name = f"{file}#{number}" if len(tunes) > 1 else file
+        yield Source(file, name, ("abc", header + tune), lines_before, number >= len(tunes))
+        lines_before += tune.count(b"\n")
+
+
+def _read_tsv(data: bytes, file: str) -> Iterator[Source]:
+    """Its pieces cannot be told apart without parsing all of it."""
     failed: list[str] = []
     if FAILED in data:
         marker = re.compile(rb'(?m)^"?' + FAILED + rb'([^\t\r\n"]*).*')
         failed = [name.decode(errors="replace") for name in marker.findall(data)]
         data = marker.sub(b"", data)
-    found = [Source(file, piece.name, piece) for piece in formats.read(data, file, format)]
+    found = [Source(file, piece.name, piece) for piece in formats.read(data, file, "tsv")]
     found += [Source(file, name, _failed_upstream(name)) for name in failed]
     if not found:
         raise InputError("no piece in it")
