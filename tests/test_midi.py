@@ -195,3 +195,9 @@ def test_lyrics_that_a_score_will_lack_are_counted():
     piece = read(midi([(0, MetaMessage("lyrics", text="la")), (0, on(60)), (4, off(60))]), "test")
     formats.write(piece, "kern")
     assert piece.left_out == {"MIDI lyrics": 1}
+
+
+def test_a_score_shows_the_tempo_that_was_meant():
+    tempo = MetaMessage("set_tempo", tempo=714286)
+    piece = read(midi([(0, tempo), (0, on(60)), (4, off(60))]), "test")
+    assert b"*MM84\n" in formats.write(piece, "kern")

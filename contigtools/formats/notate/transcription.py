@@ -37,6 +37,13 @@ def transcribe(piece: Piece) -> Piece:
         if remark not in piece.notices:
             piece.notices.append(remark)
     score.length = max(score.length, *(note.onset + note.duration for note in score.notes))
+    if piece.midi_events is not None:  # its microseconds a beat make 84 into 83.9999664
+        score.signs = [
+            sign._replace(text=f"{round(float(sign.text), 2):.10g}")
+            if sign.kind == "tempo"
+            else sign
+            for sign in score.signs
+        ]
     supply_bars(score)
     supply_spelling(score)
     for note in score.notes:
