@@ -1,4 +1,4 @@
-"""Counts the markings in kern files, and in what `contigs | connect` makes of them.
+"""Counts the markings in kern or MusicXML files, and in what `contigs | connect` makes of them.
 
     python -m tests.count_markings FILE...
 
@@ -9,11 +9,12 @@ import re
 import sys
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
+from contigtools import formats
 from contigtools.formats import table
-from contigtools.formats.kern.reader import read
 from contigtools.formats.kern.spines import blocks_of
-from contigtools.formats.kern.writer import write
+from contigtools.formats.musicxml.document import unpack
 from contigtools.separation import Settings, separate
 
 SIGNS = {
@@ -32,9 +33,26 @@ SIGNS = {
 }
 
 
-def count(text):
+ELEMENTS = {
+    "articulations": "articulations/*",
+    "trills": "trill-mark",
+    "fermatas": "fermata",
+    "bowings and other techniques": "technical/*",
+    "dynamics": "dynamics",
+    "hairpins": "wedge[@type!='stop']",
+    "words": "words",
+    "slurs": "slur[@type='start']",
+}
+
+
+def count_musicxml(data):
+    root = ElementTree.fromstring(unpack(data))
+    return Counter({kind: len(root.findall(f".//{path}")) for kind, path in ELEMENTS.items()})
+
+
+def count_kern(data):
     counts = Counter()
-    for _, spines, records in blocks_of(text.splitlines())[0]:
+    for _, spines, records in blocks_of(data.decode(errors="replace").splitlines())[0]:
         for _, fields in records:
             if fields[0].startswith("!"):
                 words = [field for field in fields if re.match("!+LO:TX.*:t=.|!!!OMD: *.", field)]
@@ -51,11 +69,13 @@ def count(text):
 def main(paths):
     before, after, reported = Counter(), Counter(), Counter()
     for path in map(Path, paths):
-        source = read(path.read_bytes(), path.name)
+        is_kern = path.suffix == ".krn"
+        format, count = ("kern", count_kern) if is_kern else ("musicxml", count_musicxml)
+        (source,) = formats.read(path.read_bytes(), path.name, format)
         piece = table.read(table.write(source).encode(), path.name)
         separate(piece, Settings())
-        after += count(write(piece))
-        before += count(path.read_text(errors="replace"))
+        after += count(formats.write(piece, format))
+        before += count(path.read_bytes())
         reported += source.left_out + piece.left_out
     for kind in before:
         print(kind, before[kind], after[kind], sep="\t")

@@ -151,9 +151,9 @@ def test_a_slur_survives_only_within_one_voice():
     assert piece.left_out == {"slurs between voices": 1}
 
 
-def test_dynamics_of_a_shared_staff_go_to_each_voice_and_lyrics_stay_with_their_note():
+def test_dynamics_and_lyrics_of_a_shared_staff_go_to_each_voice():
     piece = by_pitch("**kern  **dynam  **text", "4C 4e  p <  Ky-", "4D 4f  [ f  -rie")
-    assert music(write(piece)) == ["4C  p <  4e  p <  Ky-", "4D  [ f  4f  [ f  -rie"]
+    assert music(write(piece)) == ["4C  p <  Ky-  4e  p <  Ky-", "4D  [ f  -rie  4f  [ f  -rie"]
 
 
 def test_a_resting_voice_takes_the_dynamic_level_when_it_enters():

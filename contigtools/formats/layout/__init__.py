@@ -7,6 +7,7 @@ from contigtools.formats.layout.clefs import choose_clefs
 from contigtools.formats.layout.layers import Grid, StaffBuilder
 from contigtools.formats.layout.markings import add_curves, share_directions
 from contigtools.formats.layout.packing import pack
+from contigtools.formats.layout.sharing import with_shared_markings
 from contigtools.formats.layout.types import Layout, Measure, Staff
 from contigtools.limits import MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.meter import Bars, Meters
@@ -20,19 +21,20 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
     covers only the measures that it needs.
     """
     voices, streams = _voices(piece)
+    measures, closing = _measures(piece)
+    fermatas = sorted({each.time for each in piece.directions if each.kind == "rest_fermata"})
+    grid = Grid(measures, piece.ticks_per_quarter, fermatas)
+    marked = with_shared_markings(piece.notes, voices, grid.index)
     notes_of: dict[int, list[Note]] = defaultdict(list)
-    for voice, note in zip(voices, piece.notes, strict=True):
+    for voice, note in zip(voices, marked, strict=True):
         notes_of[voice].append(note)
     for notes in notes_of.values():
         notes.sort(key=_writing_order)
     streams = bool(notes_of) and (streams or len(notes_of) > MAX_SIMULTANEOUS_NOTES)
     groups = pack(notes_of) if streams and not split else [[v] for v in sorted(notes_of) or [1]]
 
-    measures, closing = _measures(piece)
     if len(measures) * len(groups) > MAX_NOTES and not (streams and split):
         raise InputError(f"too large to write as a score: over {MAX_NOTES:,} bars on all staves")
-    fermatas = sorted({each.time for each in piece.directions if each.kind == "rest_fermata"})
-    grid = Grid(measures, piece.ticks_per_quarter, fermatas)
     left_out: Counter[str] = Counter()
     staves, span_ends = [], []
     for group in groups:
@@ -52,7 +54,7 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
         held = [[note for voice in group for note in notes_of[voice]] for group in groups]
         share_directions(piece.directions, staves, held, grid, left_out)
     left_out["fermatas where no voice rests"] += len(fermatas) - len(grid.fermatas_placed)
-    return Layout(measures, closing, staves, voices, streams, +left_out)
+    return Layout(measures, closing, staves, marked, voices, streams, +left_out)
 
 
 def _voices(piece: Piece) -> tuple[list[int], bool]:

@@ -73,6 +73,7 @@ class Layout:
     measures: list[Measure]
     closing: Barline | None
     staves: list[Staff]  # from the top
+    notes: list[Note]  # as its noteheads hold them, in the order of the piece's
     voices: list[int]  # the voice or stream of each of the piece's notes
     streams: bool  # the entries are streams, not voices
     left_out: Counter[str]

@@ -8,7 +8,7 @@ from itertools import groupby
 from contigtools.formats.layout.types import Chord, Layer, Notehead
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
-from contigtools.piece import Piece
+from contigtools.piece import Note, Piece
 from contigtools.pitch import step_alter_octave
 from contigtools.rhythm import reduced
 
@@ -17,10 +17,10 @@ _SLUR_NUMBERS = 8  # MusicXML has 16: slurs take the odd ones, phrase marks the 
 
 
 class NoteWriter:
-    def __init__(self, piece: Piece, division: int, ids: bool) -> None:
+    def __init__(self, piece: Piece, division: int, identified: list[Note]) -> None:
         self._piece = piece
         self._division = division  # in ticks
-        self._indices = {id(note): index for index, note in enumerate(piece.notes)} if ids else {}
+        self._indices = {id(note): index for index, note in enumerate(identified)}
         self._heads_written: Counter[int] = Counter()
         self._accidentals: dict[int, str] = {}
         self._brackets: dict[int, str] = {}

@@ -40,7 +40,7 @@ class StaffWriter:
         for staff in layout.staves:
             times.update(c.duration for layers in staff.measures for layer in layers for c in layer)
         self._division = gcd(piece.ticks_per_quarter, *times)
-        self._notes = NoteWriter(piece, self._division, ids)
+        self._notes = NoteWriter(piece, self._division, layout.notes if ids else [])
         self._frames = self._frame_measures()
         if sections := sum(sign.kind == "section" for sign in piece.signs):
             piece.left_out["section labels"] += sections
