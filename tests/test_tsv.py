@@ -150,3 +150,21 @@ def test_an_extra_column_never_doubles_a_standard_one():
 def test_concatenated_tables_are_separate_pieces():
     pieces = tsv.read((CLEAN + CLEAN).encode(), "x")
     assert [(piece.name, len(piece.notes)) for piece in pieces] == [("x", 3), ("x#2", 3)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"onset" "duration" "pitch"\n"3" 0 1 60\n"7" 1 1 62\n',
+        '"onset"\t"duration"\t"pitch"\t"pin"\n"1"\t0\t1\t60\t\n"2"\t1\t1\t62\t\n',
+        "onset\tduration\tpitch\n1\t0\t1\t60\n2\t1\t1\t62\n",
+        "onset\tduration\tpitch\n0\t1\t60\t\n1\t1\t62\t\n",
+    ],
+)
+def test_the_row_numbers_of_r_have_no_header_cell(text):
+    assert [(n.onset, n.duration, n.pitch) for n in read(text).notes] == [(0, 1, 60), (1, 1, 62)]
+
+
+def test_row_numbers_that_may_be_onsets_are_refused():
+    with pytest.raises(InputError, match="is the first a row number"):
+        read("onset\tduration\tpitch\tpin\n1\t0\t1\t60\t\n2\t1\t1\t62\t\n")

@@ -37,14 +37,36 @@ def read_sheet(data: bytes, required: Sequence[str] = REQUIRED) -> tuple[list[st
         for cells in reader:
             cells = [cell.strip().lstrip("\ufeff") for cell in cells]
             if any(cells) and not _is_comment(cells):
-                if any(cells[len(header) :]):
-                    hint = "; put numbers with a decimal comma in quotes" * (delimiter == ",")
-                    cause = f"{len(cells)} cells under a header of {len(header)}{hint}"
-                    raise InputError(cause, start + reader.line_num)
-                rows.append((start + reader.line_num, (cells + [""] * len(header))[: len(header)]))
+                rows.append((start + reader.line_num, cells))
     except csv.Error as error:
         raise InputError(f"badly quoted cell: {error}", start + reader.line_num) from None
+    if delimiter != "," and _has_row_numbers(header, rows, lines):
+        header.insert(0, "")
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            hint = "; put numbers with a decimal comma in quotes" * (delimiter == ",")
+            raise InputError(f"{len(cells)} cells under a header of {len(header)}{hint}", line)
+        cells[len(header) :] = []
+        cells += [""] * (len(header) - len(cells))
     return header, rows, start + 1
+
+
+def _has_row_numbers(header: list[str], rows: list[Row], lines: list[str]) -> bool:
+    """R's write.table starts each row with its number, and gives that column no header cell."""
+    if not rows or any(len(row) != len(header) + 1 or not row[0].isdecimal() for _, row in rows):
+        return False
+    numbers = [row[0] for _, row in rows]
+    line, first = rows[0]
+    if len(set(numbers)) < len(rows) or "0" in numbers:
+        return False
+    if lines[line - 1].startswith('"') and lines[line - 1].count('"') < 2 * len(header):
+        return True  # R quotes them, and no other number
+    if numbers != [str(number) for number in range(1, len(rows) + 1)]:
+        return False
+    if not any(row[-1] for _, row in rows):
+        cause = f"{len(first)} cells under a header of {len(header)}: is the first a row number?"
+        raise InputError(f"{cause} Name it in the header, or remove the empty last cells", line)
+    return True
 
 
 def _is_comment(cells: list[str]) -> bool:
