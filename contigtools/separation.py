@@ -165,8 +165,11 @@ def guidance_of(piece: Piece, notes: list[Note], settings: Settings) -> Guidance
 
 
 def can_resume(piece: Piece) -> bool:
+    """Whether a paper's policy stopped early here. TSV names no policy, and keeps no order."""
     earlier = piece.separation
-    return earlier is not None and earlier.streams and not Settings(earlier.policy).is_neural
+    if earlier is None or not earlier.streams or not earlier.policy:
+        return False
+    return not Settings(earlier.policy).is_neural
 
 
 def _name(piece: Piece, note: Note) -> str:

@@ -202,3 +202,10 @@ def test_every_note_can_be_pinned_where_it_is_chords_too():
     for note, voice in zip(pinned.notes, first.voices):
         note.pin = voice
     assert contigtools.separate(pinned, voices=2).voices == first.voices
+
+
+@pytest.mark.parametrize("policy", ["ga1", "neural"])
+def test_streams_in_tsv_are_separated_afresh(fugue, policy):
+    stopped = contigtools.separate(fugue, stop=0.5).to_bytes("tsv")
+    again, whole = (contigtools.separate(music, policy=policy) for music in (stopped, fugue))
+    assert contigtools.evaluate(again).right_links == contigtools.evaluate(whole).right_links
