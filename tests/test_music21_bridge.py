@@ -60,8 +60,9 @@ def test_abc_tunes_voices_ties_and_accidentals():
         (read_abc, b"X:1\n%%abc-include other.abc\nK:C\nC|\n", "abc-include"),
         (read_abc, b"X:1\nK:C\nC =| D|\n", "misplaced symbol"),
         (read_abc, b"%PDF-1.4", "not ABC"),
+        (read_abc, b"X:1\nK:C\nV:1\nc3|d3|e3|\nV:2\nC3 D3|E3|\n", "bar 1 is longer in one voice"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_refusals(reader, data, cause):
     with pytest.raises(InputError, match=cause):

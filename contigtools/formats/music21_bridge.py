@@ -26,6 +26,7 @@ from contigtools.meter import Bars
 from contigtools.piece import Note, Piece, Sign
 from contigtools.pitch import spell
 from contigtools.rhythm import common_ticks
+from contigtools.text import decoding_notices
 
 MAX_MEI_BYTES = 32 * 2**20
 MAX_ABC_BYTES = 2**20  # a tune
@@ -89,7 +90,30 @@ def read_abc(data: bytes, name: str) -> Piece:
         score = abc2xml.getXmlDocs(text, rOpt=True)[0]
     if fault := _ABC_FAULT.search(abc2xml.getInfo()):
         raise InputError(f"in the tune that starts here: {fault[0][:80]}", 1)
-    return read_musicxml(tostring(score), name)
+    _check_bars_agree(score)
+    piece = read_musicxml(tostring(score), name)
+    piece.notices += decoding_notices([text])
+    return piece
+
+
+def _check_bars_agree(score: Element) -> None:
+    """ABC's voices run by their own time and MusicXML's by the bar, so the two must agree."""
+
+    def length(bar: Element) -> int:
+        time = longest = 0
+        for item in bar:
+            if item.find("chord") is None:
+                time += int(item.findtext("duration", "0")) * (-1 if item.tag == "backup" else 1)
+                longest = max(longest, time)
+        return longest
+
+    rows = list(zip_longest(*(part.findall("measure") for part in score.findall("part"))))
+    for number, row in enumerate(rows[:-1], 1):
+        played = [bar for bar in row if bar is not None and bar.find("note/pitch") is not None]
+        lengths = list(map(length, played))
+        if lengths and 16 * min(lengths) < 15 * max(lengths):  # tuplets are rounded
+            cause = f"bar {number} is longer in one voice than in another"
+            raise InputError(f"in the tune that starts here: {cause}", 1)
 
 
 def from_stream(stream: Any) -> Piece:

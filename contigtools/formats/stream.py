@@ -86,7 +86,7 @@ def cut(stream: BufferedIOBase, file: str, format: InputFormat | None = None) ->
             yield from _cut_humdrum(blocks, file, format)
             return
         data = head + stream.read(MAX_BYTES)
-        _check_size(data)
+        check_size(data)
         format = format or recognise(data)
         if format == "kern":
             yield from _cut_humdrum(iter([data]), file, None)
@@ -100,7 +100,7 @@ def cut(stream: BufferedIOBase, file: str, format: InputFormat | None = None) ->
         yield Source(file, file, InputError(error.cause, error.line, file))
 
 
-def _check_size(data: bytes | bytearray) -> None:
+def check_size(data: bytes | bytearray) -> None:
     if len(data) > MAX_BYTES:
         raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
 
@@ -181,7 +181,7 @@ def _humdrum_pieces(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
                 piece = bytes(pending[1:end])
                 if not is_label:
                     piece = piece[: _next_header(piece)]
-                _check_size(piece)
+                check_size(piece)
                 yield piece, False
                 del pending[: len(piece)]
                 searched -= len(piece)
@@ -189,7 +189,7 @@ def _humdrum_pieces(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
             has_label |= is_label
             has_spines = not is_label
         searched = max(searched, len(pending) - _LONGEST_OPENING)
-        _check_size(pending)
+        check_size(pending)
     yield bytes(pending[1:]), True
 
 

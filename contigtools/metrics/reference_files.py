@@ -11,7 +11,7 @@ from math import isfinite
 from contigtools.errors import InputError
 from contigtools.formats.cells import Columns
 from contigtools.formats.recognition import recognise, starts_as_humdrum
-from contigtools.formats.stream import cut
+from contigtools.formats.stream import check_size, cut
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
 from contigtools.limits import MAX_BYTES
 from contigtools.metrics.reference import ListedNote, Reference, reference_of
@@ -73,8 +73,7 @@ def read_references(path: str, mono: bool) -> Iterator[tuple[str, Reference]]:
     with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
         data = stream.read(MAX_BYTES + 1)
     try:
-        if len(data) > MAX_BYTES:
-            raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
+        check_size(data)
         if truth := _truth_table(data):
             yield file, truth
             return

@@ -14,6 +14,7 @@ from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.meter import bar_quarters
 from contigtools.piece import Direction, Head, Piece, reading_order
 from contigtools.rhythm import common_ticks
+from contigtools.text import decoding_notices
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
 Timed = tuple[int, list[tuple[Written, Head]], bool]
@@ -30,8 +31,8 @@ def read(data: bytes, name: str) -> Piece:
     for block in blocks:
         timeline.read_block(block)
     timeline.finish()
-    if not data.isascii() and any("\ufffd" in line for line in lines):
-        piece.notices.append("some text is not UTF-8; convert the file with iconv to keep it")
+    if not data.isascii():
+        piece.notices += decoding_notices(lines)
     record.restore(piece, timeline.context.tags)
     return piece
 

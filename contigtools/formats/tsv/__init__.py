@@ -22,6 +22,7 @@ from contigtools.formats.times import EXPECTED, literal, read_times, time_cells
 from contigtools.formats.tsv.bars import add_bars, add_tempo
 from contigtools.formats.tsv.sheet import Row, as_text, from_text, read_sheet, with_decimal_points
 from contigtools.piece import Note, Piece, Separation
+from contigtools.text import decoding_notices
 
 STANDARD = ("piece", *REQUIRED, "beat", "part", "contig", "voice", "confidence")
 _KNOWN = (*STANDARD, "seconds", "pin")
@@ -140,6 +141,7 @@ def _piece(name: str, columns: Columns) -> Piece:
         extras.append("part")
     piece.extra_columns = tuple(extras)
     extra_cells = [mapped(from_text, cells[column]) for column in extras]
+    piece.notices += decoding_notices([name, *extras, *map("".join, extra_cells)])
     separated = all(voices)
     pins, confidences = columns.counts("pin"), columns.confidences()
     for index, note in enumerate(piece.notes):
