@@ -37,19 +37,19 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, (0.16, 0.24), 1.0),
-    Kind("inventions", "inventions/*.krn", "(inven|sinfo)(04|09)", (0.05, 0.09), 1.0),
+    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, (0.13, 0.24), 1.0),
+    Kind("inventions", "inventions/*.krn", "(inven|sinfo)(04|09)", (0.04, 0.09), 1.0),
     Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, (0, 0.16), 1.0),
-    Kind("chorales", "chorales/*.krn", r"chor\d\d5", (0.09, 0.06), 0.4),
+    Kind("chorales", "chorales/*.krn", r"chor\d\d5", (0.08, 0.06), 0.4),
     Kind(
         "quartets",
         "quartets/*.mxl",
         "boccherini|hoffmeister|glinka|mozart-sq70[79]",
-        (0.44, 0.23),
+        (0.47, 0.23),
         0.15,
     ),
     Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", (0.15, 0.09), 0.2),
-    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", (0.11, 0.13), 0.2),
+    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", (0.13, 0.13), 0.2),
 )
 OWN_SCORES = Kind("own scores", "", "", (1, 1), 0.5)
 MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords

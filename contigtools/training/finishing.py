@@ -48,8 +48,9 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
     tensors = {name: torch.from_numpy(weights[name]).requires_grad_() for name in counting.SHAPES}
     optimiser = torch.optim.AdamW(tensors.values(), lr=0.02, weight_decay=0.1)
     inputs, owner_of = torch.from_numpy(np.concatenate(rows)), torch.tensor(owners)
+    ops = TorchOperations()
     for step in range(COUNT_PASSES):
-        logits = counting.count_logits(TorchOperations(), tensors, inputs).double()
+        logits = counting.count_logits(ops, tensors, inputs).double()
         totals = logits.new_zeros(COUNT_PIECES).index_add(0, owner_of, logits.exp())
         (totals.log() - logits[answers]).mean().backward()
         optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / COUNT_PASSES)

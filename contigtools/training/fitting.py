@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch.nn import functional
 
 from contigtools.policies.neural import network
@@ -17,6 +18,7 @@ from contigtools.training.batches import UNKNOWN, Sampler, Targets
 
 RANK_LOSS = 0.7
 WARM_UP_STEPS = 100
+MASK_LENGTH = 2**22
 # Half precision doubles the speed where the processor has it. Tables stay in full precision,
 # since their gradients are sums of thousands of terms.
 HAS_HALF = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -24,6 +26,18 @@ PRECISION = torch.bfloat16 if HAS_HALF else torch.float32
 
 
 class TorchOperations(network.Operations):
+    def __init__(self, dropout: float = 0, random: Generator | None = None) -> None:
+        """Dropout's masks are cut from one long one: drawing each anew costs a tenth of the time."""
+        self.random = random if dropout else None
+        kept = np.random.default_rng(0).random(MASK_LENGTH) >= dropout
+        self.masks = torch.from_numpy(kept / (1 - dropout)).to(PRECISION)
+
+    def drop_out(self, values: Array) -> Array:
+        if self.random is None:
+            return values
+        start = int(self.random.integers(MASK_LENGTH - values.numel()))
+        return values * self.masks[start : start + values.numel()].view(values.shape)
+
     def join(self, arrays: list[Array], axis: int) -> Array:
         return torch.cat(arrays, axis)
 
@@ -102,9 +116,9 @@ class Trainer:
         for optimiser, state in zip(self.optimisers, states, strict=True):
             optimiser.load_state_dict(state)
 
-    def run(self, steps: int) -> Iterator[float]:
+    def run(self, steps: int, dropout: float) -> Iterator[float]:
         """Go on until that many steps are taken, yielding each one's loss."""
-        ops = TorchOperations()
+        ops = TorchOperations(dropout, self.sampler.random)
         for step in range(self.step, steps):
             share = min(1, (step + 1) / WARM_UP_STEPS, 1.4 * (1 - step / steps))
             arrays, answers = self.sampler.batch()

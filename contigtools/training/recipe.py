@@ -23,9 +23,10 @@ class Recipe(NamedTuple):
     layers: int
     steps: int
     learning_rate: float
+    dropout: float
 
 
-RECIPES = (Recipe(False, 96, 4, 28_000, 0.006), Recipe(True, 96, 6, 14_000, 0.007))
+RECIPES = (Recipe(False, 96, 4, 22_000, 0.006, 0.08), Recipe(True, 96, 6, 14_000, 0.007, 0))
 FINE_TUNING = tuple(recipe._replace(steps=1000, learning_rate=0.001) for recipe in RECIPES)
 
 
@@ -54,7 +55,7 @@ def train(
     if checkpoint.exists():
         trainer.restore(checkpoint)
     losses = []
-    for loss in trainer.run(recipe.steps):
+    for loss in trainer.run(recipe.steps, recipe.dropout):
         losses.append(loss)
         if trainer.step % CHECKPOINT_STEPS == 0:
             trainer.save(checkpoint)

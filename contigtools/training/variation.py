@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from contigtools.policies.neural.confidence import predecessors
 from contigtools.policies.neural.features import Notes, Slices
 from contigtools.timing import steady_playing
 from contigtools.training.examples import Example
@@ -29,6 +30,8 @@ def vary(example: Example, random: Generator, boldness: float, played: bool) -> 
     is_written = example.notes.played is None
     if example.voices > 2 and chance(0.25):
         example = example.select(example.parts != random.integers(example.voices))
+    if not played:  # playing is disguise enough
+        example = disguise(example, random, boldness)
     inverted, reversed_, moved = (chance(boldness * share) for share in (0.3, 0.25, 0.4))
     if inverted:
         example = example.changed(pitches=125 - example.notes.pitches)
@@ -58,6 +61,23 @@ def vary(example: Example, random: Generator, boldness: float, played: bool) -> 
         beats = None if notes.beats is None else notes.beats * scale
         example = example.changed(onsets=notes.onsets * scale, ends=notes.ends * scale, beats=beats)
     return example.changed(beats=None) if chance(0.2) else example
+
+
+def disguise(example: Example, random: Generator, boldness: float) -> Example:
+    """Small changes that are not flagged, so that the network cannot learn the pieces by heart."""
+    if random.random() < 0.5 * boldness:
+        shifts = random.integers(-2, 3, example.voices, dtype=np.int16)
+        example = example.changed(pitches=example.notes.pitches + shifts[example.parts])
+    if random.random() < 0.25 + 0.6 * boldness:  # hold some notes through the next of their part
+        notes, before = example.notes, predecessors(example.parts)
+        dropped = (before >= 0) & (notes.ends[before] == notes.onsets)
+        dropped &= notes.ends - notes.onsets <= (notes.ends - notes.onsets)[before]
+        dropped &= random.random(len(example)) < random.uniform(0.03, 0.25)
+        dropped &= ~dropped[before]
+        ends = notes.ends.copy()
+        ends[before[dropped]] = notes.ends[dropped]
+        example = example.changed(ends=ends).select(~dropped)
+    return example
 
 
 def move_parts(example: Example, random: Generator) -> Example:

@@ -70,6 +70,9 @@ class Operations:
         """The sum, which may take the place of `total`."""
         return np.add(total, more, out=total)
 
+    def drop_out(self, values: Array) -> Array:
+        return values
+
     def widen(self, blocks: Array) -> Array:
         """Each block between its two neighbours. The bias masks those beyond the ends."""
         heads, count, size, width = blocks.shape
@@ -138,9 +141,9 @@ def forward(ops: Operations, weights: Weights, pairs: Tables, inputs: Inputs) ->
     state = _feed_forward(ops, described, weights["notes_in"], weights["notes_out"])
     bias = ops.columns(pairs.biases, inputs.window)
     for layer in range(count_layers(weights)):
-        state = state + _attention(ops, weights, layer, ops.normalise(state), bias)
+        state = state + ops.drop_out(_attention(ops, weights, layer, ops.normalise(state), bias))
         expand, contract = weights[f"{layer}.expand"], weights[f"{layer}.contract"]
-        state = state + _feed_forward(ops, ops.normalise(state), expand, contract)
+        state = state + ops.drop_out(_feed_forward(ops, ops.normalise(state), expand, contract))
     state = ops.normalise(state)
     links = ops.rows(state @ weights["link_to"], inputs.candidates)
     links = ops.add(links, (state @ weights["link_from"])[:, None])
