@@ -7,6 +7,7 @@ import pytest
 from mido import Message, MetaMessage
 from xml_scores import notes_of
 
+import contigtools
 from contigtools import formats, meter
 from contigtools.errors import InputError
 from contigtools.formats.midi.reader import read
@@ -201,3 +202,17 @@ def test_a_score_shows_the_tempo_that_was_meant():
     tempo = MetaMessage("set_tempo", tempo=714286)
     piece = read(midi([(0, tempo), (0, on(60)), (4, off(60))]), "test")
     assert b"*MM84\n" in formats.write(piece, "kern")
+
+
+def test_quantised_kern_can_be_scored_against_the_playing(tmp_path):
+    times = [0, 251, 497, 763, 1009, 1277, 1511, 1789]
+    strokes = [((time, on(60 + i)), (time + 233, off(60 + i))) for i, time in enumerate(times)]
+    data = midi([event for pair in strokes for event in pair], ticks=480)
+    truth = tmp_path / "take.truth.tsv"
+    rows = [f"{time / 960}\t{60 + i}\t{1 + i // 4}\n" for i, time in enumerate(times)]
+    truth.write_text("onset\tpitch\tpart\n" + "".join(rows))
+    kern = contigtools.separate(data, voices=1).to_bytes("kern")
+    counts = contigtools.evaluate(kern, truth)
+    assert (counts.notes, counts.recall, counts.precision) == (8, 1, 6 / 7)
+    (piece,) = contigtools.read(kern)
+    assert [note.extra for note in piece.notes][:2] == [("0.0",), ("0.2615",)]

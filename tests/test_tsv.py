@@ -168,3 +168,10 @@ def test_the_row_numbers_of_r_have_no_header_cell(text):
 def test_row_numbers_that_may_be_onsets_are_refused():
     with pytest.raises(InputError, match="is the first a row number"):
         read("onset\tduration\tpitch\tpin\n1\t0\t1\t60\t\n2\t1\t1\t62\t\n")
+
+
+def test_the_use_of_staves_is_on_record():
+    text = "onset,duration,pitch,voice,used_staves\n0,1,60,1,1\n"
+    assert read(text).separation.used_staves
+    assert rewritten(text)[0]["used_staves"] == "1"
+    assert "used_staves" not in rewritten(text[:-2] + "0")[0]

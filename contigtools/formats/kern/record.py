@@ -8,13 +8,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from math import gcd
 from operator import itemgetter
 from zlib import crc32
 
+from contigtools import meter
 from contigtools.errors import InputError
 from contigtools.piece import Note, Piece, Separation
+from contigtools.timing import is_performed
 
 PREFIX = "vsep-"
 VERSION = "1"
@@ -30,8 +33,21 @@ def was_edited(piece: Piece) -> bool:
     return piece.separation is None and _STALE in piece.references
 
 
-def records(piece: Piece, voices: list[int]) -> list[tuple[str, str]]:
-    """`voices` has the voice or stream that each note is written in."""
+def played_seconds(piece: Piece) -> list[float]:
+    """When each note was struck, where quantising would lose that; else nothing."""
+    if "seconds" in piece.extra_columns:
+        column = piece.extra_columns.index("seconds")
+        with suppress(ValueError):
+            return [float(note.extra[column].replace(",", ".")) for note in piece.notes]
+    elif piece.midi_events is not None and is_performed(piece):
+        clock = meter.seconds(piece)
+        return [clock(note.onset) for note in piece.notes]
+    return []
+
+
+def records(piece: Piece, voices: list[int], seconds: list[float]) -> list[tuple[str, str]]:
+    """`voices` has the voice or stream that each note is written in; see also `played_seconds`."""
+    struck = {id(note): round(time, 4) for note, time in zip(piece.notes, seconds, strict=False)}
     separation = piece.separation or Separation("")
     notes = _record_order(piece.notes, voices)
     flags = {
@@ -49,6 +65,7 @@ def records(piece: Piece, voices: list[int]) -> list[tuple[str, str]]:
         "steps": _runs([note.step for _, note in notes], 0),
         "pins": _runs([note.pin for _, note in notes], 0),
         "confidences": _runs([note.confidence for _, note in notes], None),
+        "seconds": _runs([struck[id(note)] for _, note in notes] if struck else [], None),
     }
     entries = {key: value for key, value in entries.items() if value}
     entries["checksum"] = _checksum(notes, piece.ticks_per_quarter, entries)
@@ -87,6 +104,10 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
         note.part, note.layer = int(part or 0), int(layer or 0)
         note.step, note.pin = int(step or 0), int(pin or 0)
         note.confidence = float(confidence) if confidence else None
+    if "seconds" in entries:
+        piece.extra_columns = ("seconds",)
+        for (_, note), time in zip(notes, _expand(entries["seconds"], len(notes)), strict=True):
+            note.extra = (time,)
     order = [int(boundary) for boundary in entries.get("order", "").split()]
     if "separated" in flags:
         policy = entries.get("policy", "")

@@ -25,7 +25,8 @@ def write(piece: Piece, *, split: bool = False, color: bool = False) -> str:
     annotations = list(map(annotation_spine, score.annotations))
     if not split:
         body = Body(layout, staves, annotations, signs, color=color).lines()
-        own = [reference_record(*entry) for entry in record.records(score, layout.voices)]
+        entries = record.records(score, layout.voices, record.played_seconds(piece))
+        own = [reference_record(*entry) for entry in entries]
         return "\n".join([*header, *body, *trailer, *own, ""])
 
     lines = []

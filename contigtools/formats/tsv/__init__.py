@@ -25,7 +25,7 @@ from contigtools.piece import Note, Piece, Separation
 from contigtools.text import decoding_notices
 
 STANDARD = ("piece", *REQUIRED, "beat", "part", "contig", "voice", "confidence")
-_KNOWN = (*STANDARD, "seconds", "pin")
+_KNOWN = (*STANDARD, "seconds", "pin", "used_staves")
 
 
 def columns(piece: Piece) -> list[str]:
@@ -35,7 +35,8 @@ def columns(piece: Piece) -> list[str]:
 def _names(piece: Piece) -> list[str]:
     timed = piece.midi_events is not None or "seconds" in piece.extra_columns
     pinned = any(note.pin for note in piece.notes)
-    optional = ["seconds"] * timed + ["pin"] * pinned
+    helped = piece.separation is not None and piece.separation.used_staves
+    optional = ["seconds"] * timed + ["pin"] * pinned + ["used_staves"] * helped
     return list(dict.fromkeys([*STANDARD, *optional, *map(_column_name, piece.extra_columns)]))
 
 
@@ -55,6 +56,7 @@ def rows(piece: Piece) -> list[list[str]]:
         "pitch": mapped(str, [note.pitch for note in notes]),
         "beat": time_cells(beats, ticks) if beats else [""] * len(notes),
         "confidence": confidence_cells(notes, ""),
+        "used_staves": ["1"] * len(notes),
     }
     for name in "part", "contig", "voice", "pin":
         cells[name] = count_cells([getattr(note, name) for note in notes], "")
@@ -152,6 +154,7 @@ def _piece(name: str, columns: Columns) -> Piece:
             note.extra = tuple(column[index] for column in extra_cells)
     if separated:
         piece.separation = Separation("", _are_streams(piece.notes))
+        piece.separation.used_staves = any(columns.counts("used_staves", high=1))
     return piece
 
 
