@@ -6,7 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from contigtools import meter, timing
+from contigtools import closed_score, meter, timing
 from contigtools.contigs import Contig, cut
 from contigtools.errors import InputError
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
@@ -178,14 +178,13 @@ def _name(piece: Piece, note: Note) -> str:
 
 
 def _double_shared_notes(piece: Piece, settings: Settings) -> Settings:
-    """Add a second note for each notehead that two voices share; fix the number of voices."""
+    """Open a closed score. The settings come back with the number of voices fixed."""
     from contigtools.policies.neural.doubling import shared_notes
 
     texture, notes = observe(piece)
     voices, shared = shared_notes(texture, settings.voices, settings.model_file)
-    for index in shared:
-        heads = tuple(head._replace(spans=()) for head in notes[index].heads)
-        piece.notes.append(replace(notes[index], heads=heads, stem=-notes[index].stem, pin=0))
+    closed_score.double(piece, (notes[index] for index in shared))
+    closed_score.share_words(piece)
     return replace(settings, voices=voices)
 
 

@@ -6,7 +6,7 @@ from contigtools.formats.layout.types import Clef, Layer
 
 _CHANGE = 90  # the cost of changing clef, in semitones beyond the staff
 _OCTAVE_CLEF = 5  # it must fit clearly better than the usual clefs
-_COMFORTABLE = {"G2": (60, 81), "Gv2": (48, 69), "F4": (40, 60)}  # up to one ledger line
+_COMFORTABLE = {"G2": (57, 81), "Gv2": (48, 69), "F4": (40, 60)}  # a ledger line or two
 
 
 @lru_cache(maxsize=4096)
