@@ -27,7 +27,7 @@ PRECISION = torch.bfloat16 if HAS_HALF else torch.float32
 
 class TorchOperations(network.Operations):
     def __init__(self, dropout: float = 0, random: Generator | None = None) -> None:
-        """Dropout's masks are cut from one long one: drawing each anew costs a tenth of the time."""
+        """Dropout cuts its masks from one long one, which is faster than drawing each anew."""
         self.random = random if dropout else None
         kept = np.random.default_rng(0).random(MASK_LENGTH) >= dropout
         self.masks = torch.from_numpy(kept / (1 - dropout)).to(PRECISION)
