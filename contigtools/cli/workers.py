@@ -9,6 +9,7 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from queue import Queue, SimpleQueue
 from threading import Lock, Thread
 from typing import Any, BinaryIO, NamedTuple, TypeVar
@@ -65,6 +66,8 @@ def parallel_map(
     finally:
         for worker in workers:
             os.kill(worker.pid, signal.SIGTERM)
+            with suppress(BrokenPipeError):
+                worker.tasks.close()  # Python misses a signal that comes just before it waits
         for worker in workers:
             os.waitpid(worker.pid, 0)
 
