@@ -7,9 +7,7 @@ ORNAMENTS = "TtMmWw"  # after one of these, R is a closing turn; alone it marks 
 
 def lines_of(data: bytes) -> list[str]:
     """Bytes that are not UTF-8 become U+FFFD."""
-    return [
-        line.decode("utf-8", "replace") for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()
-    ]
+    return b"\n".join(data.splitlines()).decode("utf-8-sig", "replace").split("\n")
 
 
 def one_line(text: str) -> str:

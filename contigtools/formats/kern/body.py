@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from itertools import chain
 
 from contigtools.formats.humdrum import reference_record
 from contigtools.formats.kern.columns import (
@@ -156,9 +157,7 @@ class Body:
             ]
             for group, each in layers.items()
         }
-        attacks = sorted(
-            {key for columns in notes.values() for column in columns for key in column}
-        )
+        attacks = sorted(set[int]().union(*chain.from_iterable(notes.values())))
         if not attacks:
             return
         columns: list[dict[int, str]] = []

@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import groupby
 from math import gcd
 from operator import itemgetter
+from struct import pack
 from zlib import crc32
 
 from contigtools import meter
@@ -144,12 +145,9 @@ def _record_order(notes: list[Note], voices: list[int]) -> list[tuple[int, Note]
 def _checksum(notes: list[tuple[int, Note]], ticks: int, entries: dict[str, str]) -> str:
     times = [ticks, *[note.onset for _, note in notes], *[note.duration for _, note in notes]]
     unit = gcd(*times)
-    content = (
-        [time // unit for time in times],
-        [voice * 128 + note.pitch for voice, note in notes],
-        sorted((key, text) for key, text in entries.items() if key != "policy"),
-    )
-    return f"{crc32(ascii(content).encode()):08x}"
+    numbers = [time // unit for time in times] + [voice * 128 + n.pitch for voice, n in notes]
+    lists = sorted((key, text) for key, text in entries.items() if key != "policy")
+    return f"{crc32(pack(f'<{len(numbers)}q', *numbers) + ascii(lists).encode()):08x}"
 
 
 def _runs(values: Iterable[float | None], default: int | None) -> str:

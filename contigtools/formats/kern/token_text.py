@@ -20,16 +20,17 @@ def chord_token(chord: Chord) -> str:
     if not chord.heads:
         return chord.rhythm + ("ryy" if chord.hidden else "r;" if chord.fermata else "r")
     members = []
-    for note, marks, tied_back, tied_on in chord.heads:
+    for head in chord.heads:
+        marks = head.marks
         if not chord.duration:
             marks = marks.replace("Q", "qq")  # humlib gives the older Q a duration
             marks += "q" * ("q" not in marks)
         elif marks:
             marks = marks.replace("q", "").replace("Q", "")
-        text = chord.rhythm + note.spelling + marks + _STEMS[chord.stem]
-        if tied_back:
-            text += "_" if tied_on else "]"
-        elif tied_on:
+        text = f"{chord.rhythm}{head.note.spelling}{marks}{_STEMS[chord.stem]}"
+        if head.tied_back:
+            text += "_" if head.tied_on else "]"
+        elif head.tied_on:
             text = "[" + text
         members.append(text)
     if chord.beams:

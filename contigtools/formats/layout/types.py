@@ -12,7 +12,8 @@ Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
 Clef = Literal["G2", "Gv2", "F4"]  # Gv2 sounds an octave lower
 
 
-class Notehead(NamedTuple):
+@dataclass(slots=True)
+class Notehead:
     note: Note
     marks: str  # see `Head.marks`
     tied_back: bool

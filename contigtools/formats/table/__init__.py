@@ -1,6 +1,5 @@
 """The table: Humdrum with one record a note, which carries a whole piece between commands."""
 
-from collections.abc import Sequence
 from operator import attrgetter
 
 from contigtools.errors import InputError
@@ -47,7 +46,8 @@ def write(piece: Piece) -> str:
     for name in _COUNTS:
         numbers = list(map(attrgetter("grace_order" if name == "grace" else name), notes))
         cells[name] = count_cells(numbers, ".")
-    names = [*FIXED, *(name for name in OPTIONAL if cells[name].count(".") < len(notes))]
+    blanks = ["."] * len(notes)
+    names = [*FIXED, *(name for name in OPTIONAL if cells[name] != blanks)]
     columns = [cells[name] for name in names]
     for index, name in enumerate(piece.extra_columns):
         clashes = name.lower() in (*FIXED, *OPTIONAL) or name.startswith((_RENAMED, "kern"))
@@ -86,28 +86,30 @@ def read(data: bytes, name: str) -> Piece:
 
 def _split(lines: list[str]) -> tuple[Columns, list[Record]]:
     names: list[str] = []
-    rows, numbers, records = [], [], []
+    cells, numbers, records = [], [], []
     ended = False
     for number, line in enumerate(lines, 1):
-        if line.startswith("!"):
+        lead = line[:1]
+        if lead == "!":
             if reference := parse_reference(line):
                 records.append((number, *reference))
-        elif line.startswith("*") and names:
+        elif lead == "*" and names:
             ended = ended or line.startswith("*-")
-        elif line.startswith("**"):
+        elif lead == "*" and line.startswith("**"):
             names = _column_names(line, number)
-        elif line and not line.startswith("=") and not line.isspace():
+        elif line and lead != "=" and not line.isspace():
             fields = line.split("\t")
             if not names or ended:
                 raise InputError("a note outside the table's ** and *- records", number)
             if len(fields) != len(names):
                 raise InputError(f"expected {len(names)} fields, found {len(fields)}", number)
-            rows.append(fields)
+            cells += fields
             numbers.append(number)
     if not ended:
         raise InputError("the table does not end with *-: it is cut short", max(len(lines), 1))
-    cells: list[Sequence[str]] = [*zip(*rows, strict=True)] or [()] * len(names)
-    return Columns(dict(zip(names, cells, strict=True)), numbers), records
+    return Columns(
+        {name: cells[at :: len(names)] for at, name in enumerate(names)}, numbers
+    ), records
 
 
 def _column_names(line: str, number: int) -> list[str]:
@@ -144,8 +146,8 @@ def _notes(
             columns.counts("part"),
             columns.counts("layer"),
             # Notation that an edit of the pitch or the duration has made untrue is dropped.
-            mapped(_true_spelling, list(zip(spellings, pitches, strict=True))),
-            mapped(_true_heads, list(zip(heads, durations, strict=True))),
+            mapped(_true_spelling, zip(spellings, pitches, strict=True)),
+            mapped(_true_heads, zip(heads, durations, strict=True)),
             columns.counts("staff"),
             columns.counts("stem", low=-1, high=1),
             [
