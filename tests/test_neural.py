@@ -1,6 +1,7 @@
 import os
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,9 @@ from contigtools.errors import InputError
 from contigtools.metrics.counts import Counts
 from contigtools.piece import Note, Piece, reading_order
 from contigtools.policies.neural import model, scoring
+from contigtools.policies.neural.decoding import decode
 from contigtools.policies.neural.features import Notes
+from contigtools.policies.neural.imitation import entry_gains
 from contigtools.separation import observe
 from tests.accuracy import closed_score
 from tests.counterpoint import compose
@@ -78,6 +81,42 @@ def test_voices_never_overlap_where_they_need_not(seed):
 def test_the_smallest_pieces(pitches):
     result = contigtools.separate(Piece("small", 1, [Note(0, 1, p) for p in pitches]), double=True)
     assert len(result.voices) == len(pitches) and all(result.voices)
+
+
+def opening(piece):
+    notes = observe(piece)[1]
+    voices = len({note.part for note in notes})
+    return notes, scoring.score(*model.load_model(None, False), Notes.of(observe(piece)[0]), voices)
+
+
+def test_each_voice_of_a_fugue_is_expected_at_its_entry(fugue):
+    notes, scores = opening(read(fugue))
+    parts = [note.part for note in notes]
+    assert set(np.flatnonzero(entry_gains(scores) > 0)) == set(map(parts.index, parts))
+
+
+def test_voices_that_start_together_expect_no_entries():
+    notes = [Note(time, 1, low + time % 3, low) for time in range(30) for low in (48, 60, 72)]
+    assert not entry_gains(opening(Piece("hymn", 1, notes))[1]).size
+
+
+def test_an_entry_goes_to_a_new_voice_though_an_earlier_one_is_free():
+    subject = [0, 2, 4, 5, 7, 4, 2, 0]
+    entries = {0: 60, 8: 53, 16: 60}
+    notes = [
+        Note(start + time, 1, first + step)
+        for start, first in entries.items()
+        for time, step in enumerate(subject)
+    ]
+    notes += [Note(8, 4, 62), Note(16, 8, 52)]
+    scores = opening(Piece("fugato", 1, [replace(n, part=n.onset // 8) for n in notes]))[1]
+    ranks = np.log([[0.45, 0.45, 0.1]] * len(notes))  # by these alone, the third would stay empty
+    voices = decode(scores._replace(ranks=ranks))
+    firsts = [
+        np.flatnonzero((scores.notes.onsets == t) & (scores.notes.pitches == p))[0]
+        for t, p in entries.items()
+    ]
+    assert len(set(voices[firsts])) == 3
 
 
 def test_a_final_chord_adds_no_voice(fugue):

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from contigtools.policies.neural.features import Floats, Ints
+from contigtools.policies.neural.imitation import entry_gains
 from contigtools.policies.neural.scoring import IMPOSSIBLE, Scores
 
 SURE = 0.95  # from both its notes, a link this likely is not questioned
@@ -23,6 +24,7 @@ RANK_WEIGHT = 0.3  # neighbouring notes' ranks are far from independent evidence
 RANK_DOUBT = 0.1  # added to each rank's probability, so that no passage outvotes its links
 BEAM_WIDTH = 16
 BEAM_MARGIN = 12.0  # nats behind the best
+OPENING_MARGIN = 20.0  # more, while entries to come may yet tell which voices began
 LEAP_COST = 0.1  # nats a semitone, for links that the network did not score
 OVERLAP_COST = 15.0  # likewise
 FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
@@ -111,10 +113,11 @@ def _search(
     notes, horizons = scores.notes, scores.horizons.tolist()
     onsets, ends, pitches = notes.onsets.tolist(), notes.ends.tolist(), notes.pitches.tolist()
     overlap_cost = FORBIDDEN if scores.is_strict else OVERLAP_COST
+    entering: list[float] = entry_gains(scores).tolist()
 
     def unscored_gain(last: int, first: int) -> float:
         if last < 0:
-            return 0.0
+            return entering[first] if first < len(entering) else 0.0
         if last > first:  # the voice's chain is still running
             return -FORBIDDEN
         leap: float = LEAP_COST * abs(pitches[last] - pitches[first])
@@ -127,21 +130,21 @@ def _search(
     for chain, row, link_gains in zip(chains, preferences, _arrivals(scores, chains), strict=True):
         first, last, preference = chain[0], (chain[-1],), row.tolist()
         options = []
-        best = -np.inf
+        best, slack = -np.inf, margin + OPENING_MARGIN * (first < len(entering))
         for total, state, given in beam:
             for voice, previous in enumerate(state):
                 link = link_gains.get(previous)
                 if link is None:
                     link = link_gains[previous] = unscored_gain(previous, first)
                 value = total + link + preference[voice]
-                if value > best - margin:
+                if value > best - slack:
                     options.append((value, voice, state, given))
                     if value > best:
                         best = value
         options.sort(key=itemgetter(0), reverse=True)
         survivors: dict[tuple[int, ...], Hypothesis] = {}
         for value, voice, state, given in options:
-            if value < best - margin or len(survivors) == width:
+            if value < best - slack or len(survivors) == width:
                 break
             state = state[:voice] + last + state[voice + 1 :]
             if state not in survivors:
