@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
+from contigtools.piece import Note, Piece
 from contigtools.policies.neural import network
 from contigtools.policies.neural.features import CANDIDATES
 from contigtools.policies.neural.model import load_model
-from contigtools.training.batches import Sampler
+from contigtools.training.batches import Repertoire, Sampler, Shares
 from contigtools.training.corpus import read_own_scores, repertoires
+from contigtools.training.labels import labelled_performance
+from contigtools.training.playing import play
 from tests.counterpoint import compose
 
 
@@ -26,8 +29,8 @@ def sampler(scores, played):
 @pytest.mark.parametrize("played", [False, True])
 def test_batches_link_notes_of_one_rank(scores, played):
     draws = sampler(scores, played)
-    for _ in range(5):
-        inputs, targets = draws.batch()
+    for number in range(5):
+        inputs, targets = draws.batch(is_late=number > 2)
         rows = np.flatnonzero((targets.successors >= 0) & (targets.successors < CANDIDATES))
         following = inputs.candidates[rows, targets.successors[rows]]
         assert np.isfinite(inputs.notes).all()
@@ -35,12 +38,42 @@ def test_batches_link_notes_of_one_rank(scores, played):
         assert (targets.ranks[following] == targets.ranks[rows]).all()
 
 
+def test_scarce_music_is_drawn_only_late():
+    common, scarce = [0], [1]
+    kinds = [Repertoire([scarce], Shares(0, 1), 0), Repertoire([common], Shares(1, 1), 0)]
+    draws = Sampler(kinds, np.random.default_rng(0), False)
+    early, late = ({draws.example(is_late)[0][0] for _ in range(50)} for is_late in (False, True))
+    assert (early, late) == ({0}, {0, 1})
+
+
+def test_the_simulated_pianist_strikes_no_key_that_is_down(scores):
+    random = np.random.default_rng(0)
+    for written, _ in read_own_scores(scores)[0].training * 4:
+        narrow = written.changed(pitches=written.notes.pitches // 2).ordered()  # with unisons
+        notes = play(narrow, random).notes
+        assert len(notes.pitches) > 0.7 * len(written)
+        for pitch in set(notes.pitches):
+            onsets, ends = np.array(sorted(notes.played[notes.pitches == pitch].tolist())).T
+            assert (onsets < ends).all() and (ends[:-1] < onsets[1:] + 0.002).all()
+
+
+def test_a_note_that_the_truth_omits_joins_the_part_that_is_free(tmp_path):
+    upper = [Note(1003 * place, 950, pitch) for place, pitch in enumerate([67, 64, 65, 67, 69])]
+    lower = [Note(7, 1900, 63), Note(2011, 2900, 62)]
+    listed = [(note, 1 + (note in lower)) for note in upper + lower if note.pitch != 64]
+    truth = tmp_path / "take.truth.tsv"
+    rows = (f"{note.onset / 2000}\t{note.pitch}\t{part}\n" for note, part in listed)
+    truth.write_text("onset\tpitch\tpart\n" + "".join(rows))
+    example = labelled_performance(Piece("take", 1000, upper + lower), truth)
+    assert example.notes.pitches[example.parts == 0].tolist() == [67, 64, 65, 67, 69]
+
+
 def test_pytorch_and_numpy_run_the_same_network(scores, monkeypatch):
     torch = pytest.importorskip("torch", reason="needs the train extra")
     from contigtools.training import fitting
 
     monkeypatch.setattr(fitting, "PRECISION", torch.float32)
-    inputs, targets = sampler(scores, False).batch()
+    inputs, targets = sampler(scores, False).batch(is_late=True)
     model, ops = load_model(None, False), fitting.TorchOperations()
     tensors = {name: torch.from_numpy(array) for name, array in model.weights.items()}
     trained = network.forward(ops, tensors, network.tables(ops, tensors), fitting.tensors(inputs))

@@ -13,16 +13,23 @@ from contigtools.policies.neural.features import BLOCK, CANDIDATES, MAX_RANKS, D
 from contigtools.training.examples import Example
 from contigtools.training.variation import vary
 
-STRETCH = 14 * BLOCK
-BATCH_NOTES = 8 * STRETCH
+STRETCH = 24 * BLOCK
+BATCH_NOTES = 6 * STRETCH
 UNKNOWN = -100  # a target that the loss ignores
+
+
+class Shares(NamedTuple):
+    """Of the stretches drawn. Scarce music comes late, or the network would learn it by heart."""
+
+    early: float
+    late: float
 
 
 class Repertoire(NamedTuple):
     """Examples of one kind, and how much of the training they make up."""
 
     examples: list[Example]
-    share: float
+    shares: Shares
     boldness: float  # see `vary`
 
 
@@ -41,20 +48,20 @@ class Sampler:
         shares = []
         for kind in repertoires:
             sizes = np.sqrt([len(example) for example in kind.examples])
-            shares += list(kind.share * sizes / sizes.sum())
-        self.bounds = np.cumsum(shares)
+            shares.append(np.outer(kind.shares, sizes / sizes.sum()))
+        self.early_bounds, self.late_bounds = np.hstack(shares).cumsum(1)
 
-    def example(self) -> tuple[Example, float]:
-        drawn = self.random.random() * self.bounds[-1]
-        return self.choices[int(np.searchsorted(self.bounds, drawn))]
+    def example(self, is_late: bool) -> tuple[Example, float]:
+        bounds = self.late_bounds if is_late else self.early_bounds
+        return self.choices[int(np.searchsorted(bounds, self.random.random() * bounds[-1]))]
 
-    def batch(self) -> tuple[Inputs, Targets]:
+    def batch(self, is_late: bool) -> tuple[Inputs, Targets]:
         inputs: list[Inputs] = []
         targets = []
         size = 0
         while size < BATCH_NOTES - STRETCH // 2:
-            example, boldness = self.example()
-            length = int(self.random.integers(700, 2000))
+            example, boldness = self.example(is_late)
+            length = int(self.random.integers(800, 2000))
             first = self.random.integers(max(1, len(example) - length))
             example = example.select(slice(first, first + length)).ordered()
             example = vary(example, self.random, boldness, self.played)

@@ -20,38 +20,36 @@ from contigtools.mono import reduce_to_mono
 from contigtools.piece import Piece
 from contigtools.policies.neural.features import Notes
 from contigtools.separation import observe
-from contigtools.training.batches import Repertoire
+from contigtools.training.batches import Repertoire, Shares
 from contigtools.training.examples import Example
+from contigtools.training.labels import labelled_performance
 
 FEWEST_NOTES = 40
 SHORTEST_MOVEMENT = 250  # quarter notes
 HELD_OUT_FUGUES = "wtc1f(08|12|17|23)"
+HELD_OUT_INVENTIONS = "(inven|sinfo)(04|09)"
+HELD_OUT_QUARTETS = "boccherini|hoffmeister|glinka|mozart-sq70[79]"
 
 
 class Kind(NamedTuple):
     name: str
     files: str  # a pattern under the corpus's train folder; "" for music21's Palestrina
     held_out: str  # a pattern of file names
-    shares: tuple[float, float]  # of the training for scores, and of that for performances
+    for_scores: Shares
+    for_performances: Shares
     boldness: float  # see `variation.vary`
 
 
 KINDS = (
-    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, (0.13, 0.24), 1.0),
-    Kind("inventions", "inventions/*.krn", "(inven|sinfo)(04|09)", (0.04, 0.09), 1.0),
-    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, (0, 0.16), 1.0),
-    Kind("chorales", "chorales/*.krn", r"chor\d\d5", (0.08, 0.06), 0.4),
-    Kind(
-        "quartets",
-        "quartets/*.mxl",
-        "boccherini|hoffmeister|glinka|mozart-sq70[79]",
-        (0.47, 0.23),
-        0.15,
-    ),
-    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", (0.15, 0.09), 0.2),
-    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", (0.13, 0.13), 0.2),
+    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, Shares(0, 16), Shares(0, 22), 1.0),
+    Kind("inventions", "inventions/*.krn", HELD_OUT_INVENTIONS, Shares(1, 5), Shares(3, 8), 1.0),
+    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, Shares(0, 0), Shares(0, 25), 1.0),
+    Kind("chorales", "chorales/*.krn", r"chor\d\d5", Shares(14, 20), Shares(12, 6), 0.4),
+    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, Shares(47, 39), Shares(45, 19), 0.25),
+    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", Shares(18, 10), Shares(17, 9), 0.2),
+    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", Shares(20, 10), Shares(23, 11), 0.2),
 )
-OWN_SCORES = Kind("own scores", "", "", (1, 1), 0.5)
+OWN_SCORES = Kind("own scores", "", "", Shares(1, 1), Shares(1, 1), 0.5)
 MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords
 
 
@@ -95,11 +93,11 @@ def repertoires(corpus: list[Collection], played: bool) -> list[Repertoire]:
     found = []
     for kind, training, _ in corpus:
         usable = [pair for pair in training if played or pair.mono.notes.played is None]
-        share, mono = kind.shares[played], MONO_SHARES[played]
-        if usable:
-            found.append(Repertoire([pair.mono for pair in usable], share * mono, kind.boldness))
-            written = [pair.written for pair in usable]
-            found.append(Repertoire(written, share * (1 - mono), kind.boldness))
+        early, late = kind.for_performances if played else kind.for_scores
+        mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
+        for examples, part in (mono, MONO_SHARES[played]), (written, 1 - MONO_SHARES[played]):
+            if examples:
+                found.append(Repertoire(examples, Shares(early * part, late * part), kind.boldness))
     return found
 
 
@@ -140,7 +138,7 @@ def _read(file: Path) -> list[Versions]:
         piece = source.read()
         truth = file.with_suffix(".truth.tsv")
         if truth.exists():
-            example = _labelled_performance(piece, truth)
+            example = labelled_performance(piece, truth)
             return [Versions(example, example)]
         piece.notes = [note for note in piece.notes if note.part and note.duration]
         for movement in _movements(piece):
@@ -165,12 +163,3 @@ def _movements(piece: Piece) -> Iterator[Piece]:
 def _example(piece: Piece) -> Example:
     texture, notes = observe(piece)
     return Example(Notes.of(texture), np.array([note.part for note in notes])).ranked()
-
-
-def _labelled_performance(piece: Piece, truth: Path) -> Example:
-    """A note that the truth file omits takes the part of the listed note nearest to it."""
-    notes = Notes.of(observe(piece)[0])
-    assert notes.played is not None
-    onsets, pitches, parts = np.loadtxt(truth, skiprows=1, unpack=True)
-    distances = 8 * np.abs(notes.played[:, :1] - onsets) + np.abs(notes.pitches[:, None] - pitches)
-    return Example(notes, parts[distances.argmin(1)].astype(int)).ranked()

@@ -29,7 +29,7 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
     random = sampler.random
     rows, owners, answers = [], [], []
     for owner in range(COUNT_PIECES):
-        example = sampler.example()[0]
+        example = sampler.example(is_late=True)[0]
         if sampler.played or random.random() < 0.4:
             example = vary(example, random, 0, sampler.played)
         if example.voices > 1 and random.random() < 0.04:  # a solo or a duet

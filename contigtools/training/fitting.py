@@ -18,6 +18,7 @@ from contigtools.training.batches import UNKNOWN, Sampler, Targets
 
 RANK_LOSS = 0.7
 WARM_UP_STEPS = 100
+EARLY_SHARE = 0.875  # of the steps; see `batches.Shares`
 MASK_LENGTH = 2**22
 # Half precision doubles the speed where the processor has it. Tables stay in full precision,
 # since their gradients are sums of thousands of terms.
@@ -99,7 +100,7 @@ class Trainer:
         others = [self.tensors[name] for name in used if not is_matrix[name]]
         self.learning_rate, self.sampler, self.step = learning_rate, sampler, 0
         self.optimisers: list[Any] = [
-            torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.Muon(matrices, weight_decay=0.07, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
         ]
 
@@ -121,7 +122,7 @@ class Trainer:
         ops = TorchOperations(dropout, self.sampler.random)
         for step in range(self.step, steps):
             share = min(1, (step + 1) / WARM_UP_STEPS, 1.4 * (1 - step / steps))
-            arrays, answers = self.sampler.batch()
+            arrays, answers = self.sampler.batch(is_late=step >= EARLY_SHARE * steps)
             inputs = tensors(arrays)
             tables = network.tables(ops, self.tensors)
             with torch.autocast("cpu", torch.bfloat16, enabled=HAS_HALF):

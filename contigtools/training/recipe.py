@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
     dropout: float
 
 
-RECIPES = (Recipe(False, 96, 4, 22_000, 0.006, 0.08), Recipe(True, 96, 6, 14_000, 0.007, 0))
+RECIPES = (Recipe(False, 96, 4, 32_000, 0.006, 0.06), Recipe(True, 96, 6, 20_000, 0.006, 0.03))
 FINE_TUNING = tuple(recipe._replace(steps=1000, learning_rate=0.001) for recipe in RECIPES)
 
 

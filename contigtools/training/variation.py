@@ -13,9 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from contigtools.policies.neural.confidence import predecessors
-from contigtools.policies.neural.features import Notes, Slices
-from contigtools.timing import steady_playing
 from contigtools.training.examples import Example
+from contigtools.training.playing import play
 
 
 def vary(example: Example, random: Generator, boldness: float, played: bool) -> Example:
@@ -116,37 +115,3 @@ def merge_unisons(example: Example, random: Generator) -> Example:
     has_next, has_previous = np.append(same, False), np.append(False, same)
     merged = replace(example, shared=has_next | has_previous)
     return merged.select(~has_previous if random.random() < 0.7 else ~has_next)
-
-
-def play(example: Example, random: Generator) -> Example:
-    """Simulate a pianist: drifting tempo, spread chords, legato and staccato, and slips."""
-    notes, count = example.notes, len(example)
-    times = np.unique(np.concatenate([notes.onsets, notes.ends]))
-    pulse = np.median(np.diff(Slices.of(notes.onsets, notes.ends).times, append=times[-1]))
-    seconds_a_pulse = np.exp(random.uniform(np.log(0.1), np.log(0.45)))
-    drift = 0.12 * np.sin(times / pulse / random.uniform(5, 40)) + random.normal(
-        0, 0.06, len(times)
-    )
-    steps = np.diff(times, prepend=times[0]) / pulse * seconds_a_pulse * np.exp(drift)
-    onsets, ends = (np.interp(time, times, np.cumsum(steps)) for time in (notes.onsets, notes.ends))
-
-    # A player touches alike the notes of one value, more or less.
-    values = np.unique(np.round(notes.ends - notes.onsets, 4), return_inverse=True)[1]
-    detached_shares = random.beta(0.4, 0.9, values.max() + 1)
-    lengths = ends - onsets
-    detached = random.random(count) < detached_shares[values] * np.where(lengths > 0.7, 0.3, 1)
-    legato = lengths + random.normal(random.uniform(-0.03, 0.04), 0.03, count)
-    legato *= np.where(random.random(count) < 0.03, random.uniform(1, 2, count), 1)
-    staccato = lengths * np.clip(random.normal(random.uniform(0.3, 0.7), 0.15, count), 0.1, 1)
-    let_go = random.random(count) < random.uniform(0, 0.3) * np.minimum(lengths, 1)
-    legato *= np.where(let_go, random.uniform(0.4, 1, count), 1)  # the hand is needed elsewhere
-    spread = random.uniform(0.005, 0.016) * np.where(random.random(count) < 0.03, 3, 1)
-    onsets = onsets + random.normal(0, spread)
-    ends = onsets + np.maximum(0.03, np.where(detached, staccato, legato))
-    slips = (random.random(count) < 0.005) * random.integers(-2, 3, count)
-    pitches = np.clip(notes.pitches + slips, 0, 127).astype(np.int16)
-
-    played = np.stack([onsets, ends], 1)
-    steadied = np.array(steady_playing(played.tolist(), pitches.tolist()))
-    performed = Notes(steadied[:, 0], steadied[:, 1], pitches, None, played, notes.distortions)
-    return Example(performed, example.parts).select(random.random(count) > 0.01).ordered()

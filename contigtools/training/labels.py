@@ -1,0 +1,41 @@
+"""Give every note of a performance a part, from a truth file that lists most of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from contigtools.piece import Piece
+from contigtools.policies.neural.features import Floats, Ints, Notes
+from contigtools.separation import observe
+from contigtools.training.examples import Example
+
+SAME_ONSET = 0.02  # seconds
+GAP_COST = 4.0  # semitones a second
+OVERLAP_COST = 15.0  # semitones, where the shorter note lies wholly within the other
+
+
+def labelled_performance(piece: Piece, truth: Path) -> Example:
+    """An omitted note (an ornament, a unison, a slip) joins the part in whose line it fits best."""
+    notes = Notes.of(observe(piece)[0])
+    assert notes.played is not None
+    spans, pitches = notes.played, notes.pitches
+    parts = np.full(len(pitches), -1)
+    for onset, pitch, part in np.loadtxt(truth, skiprows=1, ndmin=2):
+        parts[(pitches == pitch) & (np.abs(spans[:, 0] - onset) < SAME_ONSET)] = part
+    listed = np.unique(parts[parts >= 0])
+    misfits = [_misfits(spans, pitches, np.flatnonzero(parts == part)) for part in listed]
+    return Example(notes, np.where(parts >= 0, parts, listed[np.argmin(misfits, 0)])).ranked()
+
+
+def _misfits(spans: Floats, pitches: Ints, line: Ints) -> Floats:
+    """How badly each note would fit between its neighbours in `line`."""
+    onsets, ends = spans.T
+    after = np.searchsorted(onsets[line], onsets)
+    beside = line.take([after - 1, after], mode="clip")
+    overlaps = np.minimum(ends[beside], ends) - np.maximum(onsets[beside], onsets)
+    shorter = np.minimum(ends - onsets, (ends - onsets)[beside])
+    costs = np.abs(pitches[beside] - pitches) + GAP_COST * np.clip(-overlaps, 0, 2)
+    misfits: Floats = (costs + OVERLAP_COST * np.maximum(overlaps / shorter, 0)).sum(0)
+    return misfits
