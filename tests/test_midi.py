@@ -105,6 +105,27 @@ def test_refusals(data, cause):
         read(data, "test")
 
 
+@pytest.mark.parametrize(
+    ("kind", "data"), [(0x59, [0, 255]), (0x59, [12, 0]), (0x58, [3, 2]), (0x54, [0, 99, 0, 0, 0])]
+)
+def test_a_damaged_meta_event_costs_no_note(kind, data):
+    def with_event(event):
+        return read(midi([(0, on(60)), (3, event), (4, off(60))]), "test")
+
+    piece = with_event(mido.UnknownMetaMessage(kind, data))
+    assert piece.notes == with_event(MetaMessage("marker")).notes
+    assert (piece.signs, piece.left_out) == ([], {"damaged meta events": 1})
+    with pytest.raises((ValueError, LookupError, mido.KeySignatureError)):  # mido is as it was
+        events_of(midi([(0, mido.UnknownMetaMessage(kind, data))]))
+
+
+def test_a_file_in_a_riff_wrapper_is_read():
+    plain = midi([(0, on(60)), (4, off(60))])
+    chunks = b"RMIDdata" + len(plain).to_bytes(4, "little") + plain + b"LIST\4\0\0\0INFO"
+    wrapped = b"RIFF" + len(chunks).to_bytes(4, "little") + chunks
+    assert next(contigtools.read(wrapped)).notes == read(plain, "test").notes
+
+
 def test_damaged_files_give_a_piece_or_a_refusal():
     signs = [(0, MetaMessage(kind)) for kind in ("set_tempo", "time_signature", "key_signature")]
     clean = midi([*signs, (0, Message("sysex", data=[1]))], [(0, on(60)), (4, off(60))])

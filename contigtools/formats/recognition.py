@@ -29,7 +29,7 @@ def humdrum_format(spines: bytes) -> InputFormat:
 
 def recognise(data: bytes) -> InputFormat:
     """The format of a file that does not start as Humdrum."""
-    if data.startswith(b"MThd"):
+    if data.startswith(b"MThd") or data.startswith(b"RMIDdata", 8):
         return "midi"
     if data.startswith(b"PK\x03\x04"):
         return "musicxml"

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from io import BytesIO
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import mido
-from mido.midifiles.meta import MetaSpec_sequencer_specific, add_meta_spec
 
 from contigtools.errors import InputError
 from contigtools.formats.midi.conductor import DRUM_CHANNEL, GRACE, add_signs_and_bars
+from contigtools.formats.midi.parsing import DAMAGED, parse
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.piece import MidiEvent, Note, Piece, Touch
-
-MAX_MIDI_BYTES = 16 * 2**20  # mido holds about 100 bytes of memory for each
-_KNOWN_META_TYPES = {*range(8), 0x09, 0x20, 0x21, 0x2F, 0x51, 0x54, 0x58, 0x59, 0x7F}
 
 
 class _Stroke(NamedTuple):
@@ -29,19 +25,9 @@ class _Stroke(NamedTuple):
     order: int  # in its track; -1 for a note-off that the file lacks
 
 
-def _keep_unknown_meta_events() -> None:
-    """mido drops the delta time of a meta event that it does not know, which moves later notes."""
-    for type_byte in set(range(256)) - _KNOWN_META_TYPES:
-        members = {"type_byte": type_byte, "type": f"meta_{type_byte:02x}"}
-        add_meta_spec(type("UnknownMeta", (MetaSpec_sequencer_specific,), members))
-
-
-_keep_unknown_meta_events()
-
-
 def read(data: bytes, name: str) -> Piece:
     """The piece in a MIDI file, on the file's own ticks."""
-    file = _parse(data)
+    file = parse(data)
     piece = Piece(name, file.ticks_per_beat, [])
     events: list[MidiEvent] = []
     unended = sum(_read_track(track, piece, events) for track in file.tracks)
@@ -62,38 +48,6 @@ def read(data: bytes, name: str) -> Piece:
     return piece
 
 
-def _parse(data: bytes) -> Any:
-    if len(data) > MAX_MIDI_BYTES:
-        raise InputError(f"a MIDI file may have at most {MAX_MIDI_BYTES // 2**20} MB")
-    if not data.startswith(b"MThd"):
-        raise InputError("not a MIDI file: it does not start with MThd")
-    try:
-        file = mido.MidiFile(file=BytesIO(_all_tracks(data)), clip=True)
-    except EOFError:
-        raise InputError("the MIDI file is cut short") from None
-    except (OSError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise InputError(f"the MIDI file is damaged: {str(error)[:80]}") from None
-    if file.type not in (0, 1) and len(file.tracks) > 1:
-        raise InputError(f"MIDI type {file.type} is not supported; save it as type 0 or 1")
-    if not file.ticks_per_beat & (0xFF if file.ticks_per_beat < 0 else 0x7FFF):
-        raise InputError("the MIDI file is damaged: its header gives no unit of time")
-    return file
-
-
-def _all_tracks(data: bytes) -> bytes:
-    """The file without its chunks of unknown types, and with every track counted in the header."""
-    chunks, start = [], 0
-    while start < len(data):
-        end = start + 8 + int.from_bytes(data[start + 4 : start + 8])
-        if not start or data.startswith(b"MTrk", start):
-            chunks.append(data[start:end])
-        elif data.startswith(b"MThd", start):
-            raise ValueError("it has a second header")
-        start = end
-    count = min(max(int.from_bytes(data[10:12]), len(chunks) - 1), 0xFFFF)
-    return b"".join([chunks[0][:10], count.to_bytes(2), chunks[0][12:], *chunks[1:]])
-
-
 def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
     """Add the track's notes and events; return how many of the notes had no note-off."""
     strokes: dict[tuple[int, int], list[_Stroke]] = defaultdict(list)
@@ -111,6 +65,8 @@ def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
             name = name or " ".join(message.name.encode("latin1").decode(errors="replace").split())
         elif kind == "sequencer_specific" and bytes(message.bytes()).startswith(GRACE):
             leads[order + 1] = int.from_bytes(message.data[-2:])
+        elif kind == DAMAGED:
+            piece.left_out["damaged meta events"] += 1
         elif kind != "end_of_track":
             others.append((time, message))
     piece.length = max(piece.length, time)
