@@ -26,7 +26,7 @@ from contigtools.text import printable
 
 SUMMARY = "summary.tsv"
 RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing
-SCORE_ENDINGS = {".mei", ".abc", ".kar", ".csv"}.union(
+SCORE_ENDINGS = {".mei", ".abc", ".kar", ".rmi", ".csv"}.union(
     *(ENDINGS[format] for format in ("kern", "table", "tsv", "musicxml", "mxl", "midi"))
 )
 

@@ -21,11 +21,11 @@ def entry_gains(scores: Scores) -> Floats:
     """Nats for a voice's making its first entry on each note, up to the last imitation."""
     notes, (count, voices) = scores.notes, scores.ranks.shape
     following = scores.candidates[np.arange(count), scores.as_successor.argmax(1)]
-    starts = np.flatnonzero(scores.no_predecessor[: NOTES_A_VOICE * voices] > 0.02)
     solo = int(np.argmax(following != np.arange(1, count + 1))) + 1  # notes before another line
     if solo == 1:
         return np.zeros(0)
-    lines = [np.union1d([0], starts)]
+    may_enter = scores.no_predecessor[: NOTES_A_VOICE * voices] > 0.02
+    lines = [np.flatnonzero(may_enter)]  # the first note has no predecessor, so it is among them
     for _ in range(np.clip(solo - 1, *SUBJECT_STEPS)):
         lines.append(following[lines[-1]])
     intervals = np.diff(notes.pitches[lines], axis=0)
