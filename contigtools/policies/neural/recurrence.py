@@ -45,11 +45,16 @@ def add_recurrence(links: Floats, notes: Notes, candidates: Ints, probabilities:
 
 
 def _steps(notes: Notes, before: Ints, after: Ints) -> Ints:
-    """A hash of each link's interval, in scale steps, and of its rhythm where that is exact."""
-    steps: Ints = np.round((notes.pitches[after] - notes.pitches[before]) * 7 / 12).astype(np.int64)
+    """A hash of each link's interval, in scale steps, and of its rhythm."""
+    onsets = notes.onsets
+    traits = [(notes.pitches[after] - notes.pitches[before]) * 7 / 12]
     if notes.played is None:
-        for time in (notes.onsets[after], notes.ends[before]):
-            steps = steps * 1_000_003 + np.round((time - notes.onsets[before]) * 48).astype(
-                np.int64
-            )
+        traits += [(time - onsets[before]) * 48 for time in (onsets[after], notes.ends[before])]
+    else:  # a player's rhythm is known only to the nearest doubling of the usual step
+        gaps = np.diff(onsets, append=notes.ends[-1])
+        usual = np.median(gaps[gaps > 0])
+        traits.append(np.log2(np.maximum((onsets[after] - onsets[before]) / usual, 0.1)))
+    steps = np.zeros(len(before), np.int64)
+    for trait in traits:
+        steps = steps * 1_000_003 + np.round(trait).astype(np.int64)
     return steps * _MIXER + 1
