@@ -20,12 +20,13 @@ from contigtools.policies.neural.imitation import entry_gains
 from contigtools.policies.neural.scoring import IMPOSSIBLE, Scores
 
 SURE = 0.95  # from both its notes, a link this likely is not questioned
-RANK_WEIGHT = 0.3  # neighbouring notes' ranks are far from independent evidence
+RANK_WEIGHT = 0.25  # neighbouring notes' ranks are far from independent evidence
 RANK_DOUBT = 0.1  # added to each rank's probability, so that no passage outvotes its links
-BEAM_WIDTH = 16
+EXPOSITION_WEIGHT = 0.4  # of ranks until the last entry, where imitations account for every voice
+BEAM_WIDTH = 32
 BEAM_MARGIN = 12.0  # nats behind the best
 OPENING_MARGIN = 20.0  # more, while entries to come may yet tell which voices began
-LEAP_COST = 0.1  # nats a semitone, for links that the network did not score
+LEAP_COST = 0.2  # nats a semitone, for links that the network did not score
 OVERLAP_COST = 15.0  # likewise
 FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
 EXCLUDED = -1e6  # nats, for breaking a pin
@@ -39,6 +40,9 @@ Hypothesis = tuple[float, tuple[int, ...], Any]
 def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | None = None) -> Ints:
     """Each note's voice, from 0. `hints` add nats to each note's voices, and `pins` fix some."""
     preferences = RANK_WEIGHT * np.log(np.exp(scores.ranks) + RANK_DOUBT, dtype=float)
+    entries = entry_gains(scores)
+    if np.count_nonzero(entries > 0) == scores.ranks.shape[1]:
+        preferences[: len(entries)] *= EXPOSITION_WEIGHT
     sureness = np.minimum(scores.as_successor, scores.as_predecessor)
     rows, best = np.arange(len(sureness)), sureness.argmax(1)
     following = scores.candidates[rows, best]
@@ -58,8 +62,9 @@ def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | N
     lengths = [len(chain) for chain in chains]
     totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
     width, margin = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
+    chosen = _search(scores, chains, totals, entries.tolist(), width, margin)
     voices = np.empty(len(members), int)
-    voices[members] = np.repeat(_search(scores, chains, totals, width, margin), lengths)
+    voices[members] = np.repeat(chosen, lengths)
     return voices
 
 
@@ -107,13 +112,17 @@ def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, flo
 
 
 def _search(
-    scores: Scores, chains: list[list[int]], preferences: Floats, width: int, margin: float
+    scores: Scores,
+    chains: list[list[int]],
+    preferences: Floats,
+    entering: list[float],
+    width: int,
+    margin: float,
 ) -> list[int]:
     voices = scores.ranks.shape[1]
     notes, horizons = scores.notes, scores.horizons.tolist()
     onsets, ends, pitches = notes.onsets.tolist(), notes.ends.tolist(), notes.pitches.tolist()
     overlap_cost = FORBIDDEN if scores.is_strict else OVERLAP_COST
-    entering: list[float] = entry_gains(scores).tolist()
 
     def unscored_gain(last: int, first: int) -> float:
         if last < 0:

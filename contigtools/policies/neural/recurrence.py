@@ -12,7 +12,7 @@ from contigtools.policies.neural.features import Floats, Ints, Notes
 
 LEAST_PROBABILITY = 1e-3
 # The steps before and after a link that must match, and the nats that a log count is worth.
-CONTEXTS = ((1, 0, 0.3), (0, 1, 0.25), (1, 1, 0.55), (3, 0, 0.55), (0, 3, 0.25))
+CONTEXTS = ((1, 0, 0.36), (0, 1, 0.3), (1, 1, 0.66), (3, 0, 0.66), (0, 3, 0.3))
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
