@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from contigtools.policies.neural.features import Floats, Ints, Notes, Slices
 from contigtools.policies.neural.network import Array, Operations, Weights
 
 SECTIONS = 12
-FEATURES = 26
+PLAYING_FEATURES = 15
+FEATURES = 26 + PLAYING_FEATURES
 SHAPES = {"count_in": (FEATURES, 32), "count_out": (32,)}
 
 
@@ -42,8 +45,32 @@ def describe_counts(notes: Notes) -> Floats:
         np.log(min(len(sounding), 1500)) - 6,
         notes.played is not None,
         1,
+        *_playing_columns(notes, counts),
     ]
     return np.stack(np.broadcast_arrays(*columns), 1).astype(np.float32)
+
+
+def _playing_columns(notes: Notes, counts: Ints) -> list[Any]:
+    """Measures of thickness that a player's legato and staccato disturb less."""
+    if notes.played is None:
+        return [0] * PLAYING_FEATURES
+    onsets, pitches = notes.onsets, notes.pitches
+    slices = Slices.of(onsets, notes.ends)
+    first_halves = np.minimum(notes.ends, notes.played @ [0.45, 0.55] - 0.05)
+    until_a_step = notes.ends  # a note that is followed by a step has probably been left for it
+    for ahead in range(1, 13):
+        later = np.minimum(np.arange(len(onsets)) + ahead, len(onsets) - 1)
+        is_step = (np.abs(pitches[later] - pitches) <= 2) & (onsets[later] > onsets)
+        until_a_step = np.minimum(until_a_step, np.where(is_step, onsets[later], np.inf))
+    struck = np.bincount(slices.first)
+    textures = struck, *(Slices.of(onsets, ends).sounding for ends in (first_halves, until_a_step))
+    return [
+        *(_log_share(texture, counts + more) for texture in textures for more in (-1, 0, 1)),
+        *(_share(texture, counts) for texture in textures),
+        (np.ptp(np.quantile(pitches, [0.02, 0.98])) - 36) / 10,
+        np.log(np.median(np.diff(slices.times, append=notes.ends.max()))) + 1.7,
+        3 * (1 - len(struck) / len(onsets)),
+    ]
 
 
 def _sustained(sounding: Ints) -> Ints:
