@@ -47,7 +47,7 @@ def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
 
 
 @pytest.mark.parametrize(
-    ("folder", "f1", "accuracy"), [("wtc-ii", 0.985, 0.94), ("chorales", 0.985, 0.985)]
+    ("folder", "f1", "accuracy"), [("wtc-ii", 0.988, 0.96), ("chorales", 0.99, 0.988)]
 )
 def test_quality_on_unseen_music(shared, folder, f1, accuracy):
     files = sorted((shared / "corpus/test" / folder).glob("*.krn"))
