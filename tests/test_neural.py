@@ -16,7 +16,7 @@ from contigtools.policies.neural.decoding import decode
 from contigtools.policies.neural.features import Notes
 from contigtools.policies.neural.imitation import entry_gains
 from contigtools.separation import observe
-from tests.accuracy import closed_score
+from tests.accuracy import closed_score, pooled, separated
 from tests.counterpoint import compose
 
 
@@ -53,6 +53,25 @@ def test_quality_on_unseen_music(shared, folder, f1, accuracy):
     files = sorted((shared / "corpus/test" / folder).glob("*.krn"))
     total = sum((contigtools.evaluate(contigtools.separate(f, mono=True)) for f in files), Counts())
     assert total.f1 > f1 and total.accuracy > accuracy
+
+
+def test_quality_on_unseen_performances(shared):
+    files = sorted((shared / "corpus/test/performed").glob("*-1.mid"))
+    total = pooled(separated(files), [file.with_suffix(".truth.tsv") for file in files])
+    assert total.f1 > 0.95 and total.accuracy > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_a_few_played_notes_all_get_a_voice(seed):
+    chance = random.Random(seed)
+    span = chance.choice([30, 3000])  # one spread chord, or notes apart
+    notes = [
+        Note(chance.randrange(span), chance.choice([1, 97, 5000]), chance.choice([0, 60, 61, 127]))
+        for _ in range(chance.randint(2, 8))
+    ]
+    result = contigtools.separate(Piece("take", 997, notes))
+    assert len(result.voices) == len(notes) and all(result.voices)
 
 
 @pytest.mark.parametrize("voices", [1, 2, 3, 5, 9, 20])
