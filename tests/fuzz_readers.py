@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from functools import cache
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def try_input(format, data):
         pieces = [piece for piece in pieces if piece.length < LONG * piece.ticks_per_quarter]
         for piece in pieces:
             if not piece.separation:
-                piece.notes = [note for note in piece.notes if not note.pin]
+                piece.notes = [replace(note, pin=0) for note in piece.notes]
                 separate(piece, Settings("ga1", 0.5))
         written = [
             (piece, to, formats.write(piece, to))
