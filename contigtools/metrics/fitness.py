@@ -18,7 +18,7 @@ from contigtools.metrics.reference import value_of
 from contigtools.piece import Piece
 from contigtools.policies.paper.blocks import Block, blocks_of
 from contigtools.policies.paper.connect import Chain, Links, most_voices
-from contigtools.policies.paper.features import Boundary, Columns
+from contigtools.policies.paper.features import Boundary, Cells, Columns, Shape
 from contigtools.policies.paper.score import Scorer
 from contigtools.policies.paper.weights import Weights
 from contigtools.separation import observe
@@ -81,14 +81,18 @@ class Trial:
 
 
 class _Remembered(Boundary):
-    """A boundary that makes each connection once. `block` gives one object for equal blocks."""
+    """A boundary that does everything once. `block` gives one object for equal blocks."""
 
-    __slots__ = ("_block", "_closed")
+    __slots__ = ("_block", "_closed", "_measured")
 
     def __init__(self, block: Callable[..., Block], left: Block, right: Block) -> None:
         super().__init__(left, right)
         self._block = block
         self._closed: dict[Columns, Block] = {}
+        self._measured = super().measure()
+
+    def measure(self) -> tuple[Shape, Cells]:
+        return self._measured
 
     def close(self, columns: Columns) -> Block:
         if columns not in self._closed:

@@ -119,7 +119,7 @@ def growth(heading, scores, options):
     yield heading, *(label for label, _, _ in scores), "ratio"
     for option in options:
         lines = [f"contigs {voices}-{notes}.krn | connect {option}" for _, voices, notes in scores]
-        small, large = measure(lines, seconds=2)
+        small, large = measure(lines, seconds=2, least_runs=3)
         ratio = f"{large.seconds / small.seconds:.1f}" if small and large else ""
         yield f"`{option}`" if option else "default policy", cell(small), cell(large), ratio
 

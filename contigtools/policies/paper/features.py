@@ -37,6 +37,7 @@ _LENGTH_SCALE = FULL_DISTANCE / 6  # six halvings lead from a whole note to a 64
 
 Shape = tuple[int, int, int]  # lines on the left, lines on the right, notes held across
 Distances = tuple[float, float, float, float, float, float, float, float]
+Cells = list[list[tuple[int, Distances]]]
 Columns = tuple[int, ...]  # a connection: for each line of the smaller block, one of the larger
 
 
@@ -80,25 +81,27 @@ def crosses(columns: Sequence[int]) -> bool:
 
 
 class Boundary:
-    """Where two blocks meet, with all that can be known of it without weights.
+    """Where two blocks meet, with all that can be known of it without weights."""
 
-    `cells` has a row for each line of the smaller block, listing the lines of the larger block
-    that it may join and their distances. A held note leaves its line one choice.
-    """
-
-    __slots__ = ("cells", "left", "right", "rows_are_left", "shape", "width")
+    __slots__ = ("left", "right", "rows_are_left", "width")
 
     def __init__(self, left: Block, right: Block) -> None:
         self.left, self.right = left, right
-        tails, heads = left.tails, right.heads
-        self.rows_are_left = rows_are_left = len(tails) <= len(heads)
+        self.rows_are_left = len(left.tails) <= len(right.heads)
+        self.width = len(right.heads if self.rows_are_left else left.tails)
+
+    def measure(self) -> tuple[Shape, Cells]:
+        """Not kept, or a long piece would hold millions of distances.
+
+        The cells have a row for each line of the smaller block, listing the lines of the larger
+        block that it may join and their distances. A held note leaves its line one choice.
+        """
+        tails, heads, rows_are_left = self.left.tails, self.right.heads, self.rows_are_left
         rows, others = (tails, heads) if rows_are_left else (heads, tails)
         row_notes = [line.last if rows_are_left else line.first for line in rows]
         free = {line.first if rows_are_left else line.last: c for c, line in enumerate(others)}
         held = {note: [free.pop(note)] for note in row_notes if note in free}
-        self.width = len(others)
-        self.shape = len(tails), len(heads), len(held)
-        self.cells: list[list[tuple[int, Distances]]] = []
+        cells = []
         for note, line in zip(row_notes, rows, strict=True):
             row = []
             for column in held.get(note) or free.values():
@@ -106,7 +109,8 @@ class Boundary:
                 row.append(
                     (column, distances(line, other) if rows_are_left else distances(other, line))
                 )
-            self.cells.append(row)
+            cells.append(row)
+        return (len(tails), len(heads), len(held)), cells
 
     def pairs(self, columns: Columns) -> list[Pair]:
         if self.rows_are_left:
@@ -123,10 +127,11 @@ class Boundary:
 
     def features(self, columns: Columns, most_voices: int) -> list[float]:
         """The values of FEATURES for one connection."""
-        chosen = [dict(row)[column] for row, column in zip(self.cells, columns, strict=True)]
+        shape, cells = self.measure()
+        chosen = [dict(row)[column] for row, column in zip(cells, columns, strict=True)]
         scale = FULL_DISTANCE * len(columns)
         crossed = crosses(columns)
         return [
-            *map(float, (*contig_features(self.shape, most_voices), crossed, not crossed)),
+            *map(float, (*contig_features(shape, most_voices), crossed, not crossed)),
             *(1 - sum(feature) / scale for feature in zip(*chosen, strict=True)),
         ]

@@ -11,6 +11,7 @@ from contigtools.policies.paper.features import (
     CONTIG_FEATURES,
     FULL_DISTANCE,
     Boundary,
+    Cells,
     Columns,
     Shape,
     contig_features,
@@ -34,15 +35,17 @@ class Scorer:
         self._ceilings: dict[Shape, float] = {}
 
     def best(self, boundary: Boundary) -> tuple[float, Columns]:
-        scale = FULL_DISTANCE * len(boundary.cells)
-        cost, columns = search.cheapest(self._costs(boundary), self._crossing_price * scale)
-        return self._ceiling(boundary.shape) - cost / scale, columns
+        shape, cells = boundary.measure()
+        costs, scale = self._costs(cells, boundary.width), FULL_DISTANCE * len(cells)
+        cost, columns = search.cheapest(costs, self._crossing_price * scale)
+        return self._ceiling(shape) - cost / scale, columns
 
     def ranked(self, boundary: Boundary) -> Iterator[tuple[float, Columns]]:
         """Every connection with its score, starting with `best`."""
-        scale = FULL_DISTANCE * len(boundary.cells)
-        for cost, columns in search.ranked(self._costs(boundary), self._crossing_price * scale):
-            yield self._ceiling(boundary.shape) - cost / scale, columns
+        shape, cells = boundary.measure()
+        costs, scale = self._costs(cells, boundary.width), FULL_DISTANCE * len(cells)
+        for cost, columns in search.ranked(costs, self._crossing_price * scale):
+            yield self._ceiling(shape) - cost / scale, columns
 
     def _ceiling(self, shape: Shape) -> float:
         if shape not in self._ceilings:
@@ -50,11 +53,11 @@ class Scorer:
             self._ceilings[shape] = fsum(terms) + self._flawless
         return self._ceilings[shape]
 
-    def _costs(self, boundary: Boundary) -> search.Costs:
+    def _costs(self, rows: Cells, width: int) -> search.Costs:
         w0, w1, w2, w3, w4, w5, w6, w7 = self._fragment_weights  # unrolled: the innermost loop
         costs = []
-        for cells in boundary.cells:
-            row = [inf] * boundary.width
+        for cells in rows:
+            row = [inf] * width
             for column, (d0, d1, d2, d3, d4, d5, d6, d7) in cells:
                 row[column] = (
                     w0 * d0 + w1 * d1 + w2 * d2 + w3 * d3 + w4 * d4 + w5 * d5 + w6 * d6 + w7 * d7
