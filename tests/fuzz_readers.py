@@ -11,8 +11,8 @@ import signal
 import sys
 import time
 import traceback
-from functools import cache
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from pathlib import Path
 
