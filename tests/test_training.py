@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from contigtools.errors import InputError
 from contigtools.piece import Note, Piece
 from contigtools.policies.neural import network
 from contigtools.policies.neural.features import CANDIDATES
@@ -66,6 +67,10 @@ def test_a_note_that_the_truth_omits_joins_the_part_that_is_free(tmp_path):
     truth.write_text("onset\tpitch\tpart\n" + "".join(rows))
     example = labelled_performance(Piece("take", 1000, upper + lower), truth)
     assert example.notes.pitches[example.parts == 0].tolist() == [67, 64, 65, 67, 69]
+
+    truth.write_text("Onset;Pitch;Part\r\n0,5;30;1\r\n")
+    with pytest.raises(InputError, match="take.truth.tsv.*is it the same music"):
+        labelled_performance(Piece("take", 1000, upper + lower), truth)
 
 
 def test_pytorch_and_numpy_run_the_same_network(scores, monkeypatch):

@@ -6,26 +6,32 @@ from pathlib import Path
 
 import numpy as np
 
+from contigtools.errors import InputError
+from contigtools.metrics.reference import align
+from contigtools.metrics.reference_files import read_references
 from contigtools.piece import Piece
 from contigtools.policies.neural.features import Floats, Ints, Notes
 from contigtools.separation import observe
 from contigtools.training.examples import Example
 
-SAME_ONSET = 0.02  # seconds
 GAP_COST = 4.0  # semitones a second
 OVERLAP_COST = 15.0  # semitones, where the shorter note lies wholly within the other
 
 
 def labelled_performance(piece: Piece, truth: Path) -> Example:
     """An omitted note (an ornament, a unison, a slip) joins the part in whose line it fits best."""
-    notes = Notes.of(observe(piece)[0])
-    assert notes.played is not None
-    spans, pitches = notes.played, notes.pitches
-    parts = np.full(len(pitches), -1)
-    for onset, pitch, part in np.loadtxt(truth, skiprows=1, ndmin=2):
-        parts[(pitches == pitch) & (np.abs(spans[:, 0] - onset) < SAME_ONSET)] = part
+    texture, ordered = observe(piece)
+    reference = next(read_references(str(truth), mono=False))[1]
+    try:
+        labelled, values = align(reference, piece, ordered)
+    except InputError as error:
+        raise InputError(error.cause, file=str(truth)) from None
+    part_of = dict(labelled)
+    parts = np.array([part_of.get(value, -1) for value in values])
+    notes = Notes.of(texture)
+    spans = np.stack([notes.onsets, notes.ends], 1) if notes.played is None else notes.played
     listed = np.unique(parts[parts >= 0])
-    misfits = [_misfits(spans, pitches, np.flatnonzero(parts == part)) for part in listed]
+    misfits = [_misfits(spans, notes.pitches, np.flatnonzero(parts == part)) for part in listed]
     return Example(notes, np.where(parts >= 0, parts, listed[np.argmin(misfits, 0)])).ranked()
 
 
