@@ -1,7 +1,6 @@
 import os
 import random
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -102,21 +101,20 @@ def test_the_smallest_pieces(pitches):
     assert len(result.voices) == len(pitches) and all(result.voices)
 
 
-def opening(piece):
-    notes = observe(piece)[1]
-    voices = len({note.part for note in notes})
-    return notes, scoring.score(*model.load_model(None, False), Notes.of(observe(piece)[0]), voices)
+def in_three_voices(piece):
+    texture, notes = observe(piece)
+    return notes, scoring.score(*model.load_model(None, False), Notes.of(texture), 3)
 
 
 def test_each_voice_of_a_fugue_is_expected_at_its_entry(fugue):
-    notes, scores = opening(read(fugue))
+    notes, scores = in_three_voices(read(fugue))
     parts = [note.part for note in notes]
     assert set(np.flatnonzero(entry_gains(scores) > 0)) == set(map(parts.index, parts))
 
 
 def test_voices_that_start_together_expect_no_entries():
-    notes = [Note(time, 1, low + time % 3, low) for time in range(30) for low in (48, 60, 72)]
-    assert not entry_gains(opening(Piece("hymn", 1, notes))[1]).size
+    notes = [Note(time, 1, low + time % 3) for time in range(30) for low in (48, 60, 72)]
+    assert not entry_gains(in_three_voices(Piece("hymn", 1, notes))[1]).size
 
 
 def test_an_entry_goes_to_a_new_voice_though_an_earlier_one_is_free():
@@ -128,7 +126,7 @@ def test_an_entry_goes_to_a_new_voice_though_an_earlier_one_is_free():
         for time, step in enumerate(subject)
     ]
     notes += [Note(8, 4, 62), Note(16, 8, 52)]
-    scores = opening(Piece("fugato", 1, [replace(n, part=n.onset // 8) for n in notes]))[1]
+    scores = in_three_voices(Piece("fugato", 1, notes))[1]
     ranks = np.log([[0.45, 0.45, 0.1]] * len(notes))  # by these alone, the third would stay empty
     voices = decode(scores._replace(ranks=ranks))
     firsts = [

@@ -16,6 +16,7 @@ import numpy as np
 
 from contigtools.errors import InputError
 from contigtools.formats.stream import sources
+from contigtools.metrics.reference_files import TRUTH_ENDING
 from contigtools.mono import reduce_to_mono
 from contigtools.piece import Piece
 from contigtools.policies.neural.features import Notes
@@ -80,7 +81,7 @@ def read_own_scores(folder: Path) -> list[Collection]:
     files = [
         file
         for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in endings and not file.name.endswith(".truth.tsv")
+        if file.suffix.lower() in endings and not file.name.endswith(TRUTH_ENDING)
     ]
     collection = _collect(OWN_SCORES, {file: place % 6 == 5 for place, file in enumerate(files)})
     if not collection.training:
@@ -136,7 +137,7 @@ def _read(file: Path) -> list[Versions]:
     found = []
     for source in sources([str(file)]):
         piece = source.read()
-        truth = file.with_suffix(".truth.tsv")
+        truth = file.with_suffix(TRUTH_ENDING)
         if truth.exists():
             example = labelled_performance(piece, truth)
             return [Versions(example, example)]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from contigtools.policies.neural.confidence import predecessors
-from contigtools.policies.neural.features import Floats, Notes, Slices
+from contigtools.policies.neural.features import Floats, Notes
 from contigtools.timing import steady_playing
 from contigtools.training.examples import Example
 
@@ -35,7 +35,7 @@ def play(example: Example, random: Generator) -> Example:
 def _seconds(notes: Notes, random: Generator) -> tuple[Floats, Floats]:
     """The written onsets and ends under a tempo that drifts."""
     times = np.unique(np.concatenate([notes.onsets, notes.ends]))
-    pulse = np.median(np.diff(Slices.of(notes.onsets, notes.ends).times, append=times[-1]))
+    pulse = notes.usual_step()
     seconds_a_pulse = 0.11 * 5.5 ** random.beta(1, 1.8)
     drift = 0.12 * np.sin(times / pulse / random.uniform(5, 40))
     drift += random.normal(0, 0.06, len(times))

@@ -1,5 +1,6 @@
 """The table: Humdrum with one record a note, which carries a whole piece between commands."""
 
+from collections.abc import Sequence
 from operator import attrgetter
 
 from contigtools.errors import InputError
@@ -106,10 +107,9 @@ def _split(lines: list[str]) -> tuple[Columns, list[Record]]:
             cells += fields
             numbers.append(number)
     if not ended:
-        raise InputError("the table does not end with *-: it is cut short", max(len(lines), 1))
-    return Columns(
-        {name: cells[at :: len(names)] for at, name in enumerate(names)}, numbers
-    ), records
+        raise InputError("the table does not end with *-: it is cut short", len(lines))
+    by_name: dict[str, Sequence[str]] = {n: cells[at :: len(names)] for at, n in enumerate(names)}
+    return Columns(by_name, numbers), records
 
 
 def _column_names(line: str, number: int) -> list[str]:

@@ -55,20 +55,19 @@ def _playing_columns(notes: Notes, counts: Ints) -> list[Any]:
     if notes.played is None:
         return [0] * PLAYING_FEATURES
     onsets, pitches = notes.onsets, notes.pitches
-    slices = Slices.of(onsets, notes.ends)
     first_halves = np.minimum(notes.ends, notes.played @ [0.45, 0.55] - 0.05)
     until_a_step = notes.ends  # a note that is followed by a step has probably been left for it
     for ahead in range(1, 13):
         later = np.minimum(np.arange(len(onsets)) + ahead, len(onsets) - 1)
         is_step = (np.abs(pitches[later] - pitches) <= 2) & (onsets[later] > onsets)
         until_a_step = np.minimum(until_a_step, np.where(is_step, onsets[later], np.inf))
-    struck = np.bincount(slices.first)
+    struck = np.unique(onsets, return_counts=True)[1]
     textures = struck, *(Slices.of(onsets, ends).sounding for ends in (first_halves, until_a_step))
     return [
         *(_log_share(texture, counts + more) for texture in textures for more in (-1, 0, 1)),
         *(_share(texture, counts) for texture in textures),
         (np.ptp(np.quantile(pitches, [0.02, 0.98])) - 36) / 10,
-        np.log(np.median(np.diff(slices.times, append=notes.ends.max()))) + 1.7,
+        np.log(notes.usual_step()) + 1.7,
         3 * (1 - len(struck) / len(onsets)),
     ]
 

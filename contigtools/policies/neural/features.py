@@ -54,6 +54,11 @@ class Notes:
         ends = np.where(np.isin(ends, chords), np.interp(ends, chords, seconds), played[:, 1])
         return cls(np.interp(onsets, chords, seconds), ends, pitches, None, played)
 
+    def usual_step(self) -> float:
+        """The median time from one onset to the next."""
+        steps = np.diff(self.onsets, append=self.ends.max())
+        return float(np.median(steps[steps > 0]))
+
 
 class Slices(NamedTuple):
     """Where each note lies among the moments at which notes start."""

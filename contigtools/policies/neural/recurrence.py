@@ -51,9 +51,8 @@ def _steps(notes: Notes, before: Ints, after: Ints) -> Ints:
     if notes.played is None:
         traits += [(time - onsets[before]) * 48 for time in (onsets[after], notes.ends[before])]
     else:  # a player's rhythm is known only to the nearest doubling of the usual step
-        gaps = np.diff(onsets, append=notes.ends[-1])
-        usual = np.median(gaps[gaps > 0])
-        traits.append(np.log2(np.maximum((onsets[after] - onsets[before]) / usual, 0.1)))
+        lengths = (onsets[after] - onsets[before]) / notes.usual_step()
+        traits.append(np.log2(np.maximum(lengths, 0.1)))
     steps = np.zeros(len(before), np.int64)
     for trait in traits:
         steps = steps * 1_000_003 + np.round(trait).astype(np.int64)
