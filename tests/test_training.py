@@ -39,6 +39,13 @@ def test_batches_link_notes_of_one_rank(scores, played):
         assert (targets.ranks[following] == targets.ranks[rows]).all()
 
 
+def test_fine_tuning_finds_the_scores_that_batch_does(scores):
+    (scores / "0.krn").rename(scores / "0.KERN")
+    (scores / "._1.krn").write_bytes(b"\0\5\26\7")  # as macOS leaves on other systems' disks
+    (collection,) = read_own_scores(scores)
+    assert (len(collection.training), len(collection.held_out)) == (5, 1)
+
+
 def test_scarce_music_is_drawn_only_late():
     common, scarce = [0], [1]
     kinds = [Repertoire([scarce], Shares(0, 1), 0), Repertoire([common], Shares(1, 1), 0)]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
@@ -17,6 +17,7 @@ from contigtools.cli.connect import renderer
 from contigtools.cli.runner import attempt, spread
 from contigtools.errors import InputError
 from contigtools.formats import OutputFormat
+from contigtools.formats.folders import SCORE_ENDINGS, scores_under
 from contigtools.formats.joining import Joiner, check_holds_several, tsv_bytes
 from contigtools.formats.saving import ENDINGS, replacing
 from contigtools.formats.stream import cut
@@ -26,9 +27,6 @@ from contigtools.text import printable
 
 SUMMARY = "summary.tsv"
 RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing
-SCORE_ENDINGS = {".mei", ".abc", ".kar", ".rmi", ".csv"}.union(
-    *(ENDINGS[format] for format in ("kern", "table", "tsv", "musicxml", "mxl", "midi"))
-)
 
 
 class Row(NamedTuple):
@@ -69,7 +67,7 @@ def command(
         raise InputError("not a folder", file=source)
     if inputs.resolve().is_relative_to(outputs.resolve()):
         raise InputError("OUT must not be IN or hold it: results would overwrite scores")
-    scores = list(_scores(inputs, outputs))
+    scores = list(scores_under(inputs, outputs))
     if not scores:
         raise InputError(f"no file ends in {' '.join(sorted(SCORE_ENDINGS))}", file=source)
     (outputs / RECORDS).mkdir(parents=True, exist_ok=True)
@@ -163,29 +161,6 @@ class Batch(NamedTuple):
 def _shown(path: Path) -> str:
     """With `./` in front, a name can be neither a spreadsheet's formula nor a command's option."""
     return printable(f"./{path}")
-
-
-def _scores(inputs: Path, outputs: Path) -> Iterator[Path]:
-    """The scores' paths within `inputs`, sorted. Hidden files and `outputs` are passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise error
-
-    results = outputs.resolve()
-    for folder, folders, files in os.walk(inputs, onerror=refuse, followlinks=True):
-        above = [
-            (inputs / each).resolve() for each in Path(folder, "_").relative_to(inputs).parents
-        ]
-        targets = {name: Path(folder, name).resolve() for name in folders if name[0] != "."}
-        folders[:] = sorted(
-            name
-            for name, target in targets.items()
-            if not target.is_relative_to(results)
-            and not any(each.is_relative_to(target) for each in above)  # a link that loops
-        )
-        for name in sorted(files):
-            if name[0] != "." and Path(name).suffix.lower() in SCORE_ENDINGS:
-                yield Path(folder, name).relative_to(inputs)
 
 
 def _program_state(policy: str) -> list[tuple[int, int]]:

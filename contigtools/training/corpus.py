@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from contigtools.errors import InputError
+from contigtools.formats.folders import scores_under
 from contigtools.formats.stream import sources
 from contigtools.metrics.reference_files import TRUTH_ENDING
 from contigtools.mono import reduce_to_mono
@@ -77,12 +78,7 @@ def read_corpus(folder: Path) -> list[Collection]:
 
 def read_own_scores(folder: Path) -> list[Collection]:
     """Every score under a folder, with one in six held out."""
-    endings = {".krn", ".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".abc", ".tsv"}
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in endings and not file.name.endswith(TRUTH_ENDING)
-    ]
+    files = [folder / file for file in scores_under(folder) if not file.name.endswith(TRUTH_ENDING)]
     collection = _collect(OWN_SCORES, {file: place % 6 == 5 for place, file in enumerate(files)})
     if not collection.training:
         raise InputError(f"no score here has parts and {FEWEST_NOTES} notes", file=str(folder))
