@@ -16,7 +16,7 @@ from contigtools.training.batches import Sampler
 from contigtools.training.examples import Example
 from contigtools.training.fitting import TorchOperations
 from contigtools.training.validation import note_values
-from contigtools.training.variation import thicken, vary
+from contigtools.training.variation import confine_parts, thicken, vary
 
 COUNT_PIECES = 12_000
 COUNT_PASSES = 500
@@ -37,6 +37,8 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
         if example.notes.played is None and random.random() < 0.03:
             for _ in range(random.integers(1, 8)):
                 example = thicken(example.select(slice(4000)).ranked(), random).ranked()
+        if not sampler.played and example.voices > 3 and random.random() < 0.04:
+            example = confine_parts(example, random)
         if random.random() < 0.1:  # a short piece
             first = random.integers(max(1, len(example) - 200))
             example = example.select(slice(first, first + random.integers(20, 200))).ranked()

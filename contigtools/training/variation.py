@@ -90,6 +90,17 @@ def move_parts(example: Example, random: Generator) -> Example:
     return example.select(kept) if kept.sum() > 1 else example
 
 
+def confine_parts(example: Example, random: Generator) -> Example:
+    """Keep a part or two for one section only, mostly the last, as in many an Agnus Dei."""
+    size = int(len(example) * random.uniform(0.15, 0.4))
+    last_start = len(example) - size
+    start = last_start if random.random() < 0.7 else random.integers(last_start)
+    confined = random.choice(example.voices, random.integers(1, 3), replace=False)
+    kept = ~np.isin(example.parts, confined)
+    kept[start : start + size] = True
+    return example.select(kept).ordered()
+
+
 def thicken(example: Example, random: Generator) -> Example:
     """Add parts that follow the others in canon, for thicker textures than the corpus's."""
     notes, voices = example.notes, example.voices

@@ -39,7 +39,7 @@ def weigh_links(scores: Scores, before: Ints, after: Ints) -> Evidence:
         is_scored,
         np.where(is_scored, scores.as_successor[link], scores.no_successor[before]),
         np.where(is_scored, scores.as_predecessor[link], scores.no_predecessor[after]),
-        np.exp(scores.ranks[before] + scores.ranks[after]).sum(1),
+        scores.same_rank(before, after),
     )
 
 

@@ -19,7 +19,9 @@ from contigtools.policies.neural.features import Floats, Ints
 from contigtools.policies.neural.imitation import entry_gains
 from contigtools.policies.neural.scoring import IMPOSSIBLE, Scores
 
-SURE = 0.95  # from both its notes, a link this likely is not questioned
+# A link is not questioned if it is this likely from both its notes, and their ranks agree.
+SURE, AGREEING = 0.95, 0.7
+CERTAIN = 0.998  # nor is one this likely, whatever the ranks say
 RANK_WEIGHT = 0.25  # neighbouring notes' ranks are far from independent evidence
 RANK_DOUBT = 0.1  # added to each rank's probability, so that no passage outvotes its links
 EXPOSITION_WEIGHT = 0.4  # of ranks until the last entry, where imitations account for every voice
@@ -46,7 +48,8 @@ def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | N
     sureness = np.minimum(scores.as_successor, scores.as_predecessor)
     rows, best = np.arange(len(sureness)), sureness.argmax(1)
     following = scores.candidates[rows, best]
-    is_sure = sureness[rows, best] > SURE
+    ranks_agree = scores.same_rank(rows, following) > AGREEING
+    is_sure = sureness[rows, best] > np.where(ranks_agree, SURE, CERTAIN)
     if hints is not None:
         preferences += hints
         is_sure &= hints.argmax(1) == hints[following].argmax(1)

@@ -39,6 +39,11 @@ class Scores(NamedTuple):
     shared: Floats  # logit of two voices sharing the notehead
     is_strict: bool  # the voices can hold all the notes without chords, so they must
 
+    def same_rank(self, before: Ints, after: Ints) -> Floats:
+        """The probability that two notes are in one voice, going by their ranks alone."""
+        chances: Floats = np.exp(self.ranks[before] + self.ranks[after]).sum(1)
+        return chances
+
 
 def score(weights: network.Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
     piece = Description(notes, voices)
