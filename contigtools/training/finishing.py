@@ -19,7 +19,7 @@ from contigtools.training.validation import note_values
 from contigtools.training.variation import confine_parts, thicken, vary
 
 COUNT_PIECES = 12_000
-COUNT_PASSES = 500
+COUNT_PASSES = (2000, 500)  # for scores, and for performances, of which few are real
 MOST_COUNTS = 48
 LINKS_A_KIND = 20_000  # each kind of held-out music weighs as much as this many links
 
@@ -51,11 +51,12 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
     optimiser = torch.optim.AdamW(tensors.values(), lr=0.02, weight_decay=0.1)
     inputs, owner_of = torch.from_numpy(np.concatenate(rows)), torch.tensor(owners)
     ops = TorchOperations()
-    for step in range(COUNT_PASSES):
+    passes = COUNT_PASSES[sampler.played]
+    for step in range(passes):
         logits = counting.count_logits(ops, tensors, inputs).double()
         totals = logits.new_zeros(COUNT_PIECES).index_add(0, owner_of, logits.exp())
         (totals.log() - logits[answers]).mean().backward()
-        optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / COUNT_PASSES)
+        optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / passes)
         optimiser.step()
         optimiser.zero_grad()
 
