@@ -46,7 +46,8 @@ def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
 
 
 @pytest.mark.parametrize(
-    ("folder", "f1", "accuracy"), [("wtc-ii", 0.988, 0.96), ("chorales", 0.99, 0.988)]
+    ("folder", "f1", "accuracy"),
+    [("wtc-ii", 0.988, 0.97), ("quartets", 0.965, 0.92), ("chorales", 0.99, 0.988)],
 )
 def test_quality_on_unseen_music(shared, folder, f1, accuracy):
     files = sorted((shared / "corpus/test" / folder).glob("*.krn"))
@@ -134,6 +135,28 @@ def test_an_entry_goes_to_a_new_voice_though_an_earlier_one_is_free():
         for t, p in entries.items()
     ]
     assert len(set(voices[firsts])) == 3
+
+
+@pytest.mark.parametrize(("sureness", "swaps"), [(0.99, True), (0.9999, False)])
+def test_ranks_can_overrule_a_likely_link_but_not_a_certain_one(sureness, swaps):
+    notes = [Note(time, 1, low + time % 3) for time in range(80) for low in (48, 60, 72)]
+    scores = in_three_voices(Piece("trio", 1, notes))[1]
+    parts = np.tile([0, 1, 2], 80)
+    swapped = np.concatenate([parts[:120], np.tile([0, 2, 1], 40)])
+    is_link = scores.candidates == np.arange(3, 243)[:, None]
+    chances = sureness * is_link
+    scores = scores._replace(
+        gains=np.where(scores.gains > scoring.IMPOSSIBLE, 5.0 * is_link, scoring.IMPOSSIBLE),
+        as_successor=chances,
+        as_predecessor=chances,
+        ranks=np.log(0.01 + 0.97 * np.eye(3)[swapped]),
+    )
+    assert np.array_equal(decode(scores), swapped) == swaps
+
+
+def test_voices_that_join_for_the_last_section_are_counted(shared):
+    agnus = shared / "corpus/train/josquin/Jos1101e-Missa_Hercules_dux_Ferrarie-Agnus.krn"
+    assert max(contigtools.separate(agnus).voices) == 6
 
 
 def test_a_final_chord_adds_no_voice(fugue):
@@ -227,6 +250,13 @@ def test_staves_count_only_when_asked():
         result = contigtools.separate(piece(staves), voices=2, use_staves=True)
         assert len(set(zip(result.voices, (note.staff for note in result.notes)))) == 2
         assert result.piece.separation.used_staves
+
+
+@pytest.mark.parametrize("name", ["wtc1f12", "wtc1f17"])
+def test_an_inner_voice_may_stay_on_the_other_staff(shared, name):
+    score = shared / f"corpus/reading/keyboard-fugues/{name}.musicxml"
+    result = contigtools.separate(score, use_staves=True)
+    assert contigtools.evaluate(result, shared / f"corpus/train/wtc-i/{name}.krn").accuracy > 0.92
 
 
 def test_grace_notes_join_the_note_that_they_lead_into():

@@ -15,8 +15,9 @@ from contigtools.policies.neural.model import Model
 from contigtools.policies.neural.scoring import Scores, score
 from contigtools.texture import Guidance
 
-STAFF_COST = 14.0  # nats a note, by the squared staves between it and its voice's share of them
-STAFF_ROUNDS = 3
+STAFF_COST = 3.0  # nats a note, by the squared staves between it and its voice's share of them
+STAFF_CHANGE_COST = 6.0  # nats a link
+STEM_CHANGE_COST = 2.0  # likewise, within a staff
 
 
 class Voicing(NamedTuple):
@@ -30,12 +31,10 @@ class Voicing(NamedTuple):
 def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     count = guidance.voices or max([count_voices(model.weights, notes), *guidance.pins.values()])
     scores = score(*model, notes, count)
-    ranks = decode(scores)
     hints = None
     if guidance.places:
-        for _ in range(STAFF_ROUNDS):
-            hints = _staff_hints(guidance.places, ranks, count)
-            ranks = decode(scores, hints)
+        scores, hints = _heed_staves(scores, guidance.places)
+    ranks = decode(scores, hints)
     if guidance.voices:
         _fill_empty_voices(ranks, notes.pitches, count)
     numbers = _numbers_from_the_top(ranks, notes.pitches, count)
@@ -56,19 +55,20 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     return Voicing(scores, ranks, voices, before, confidences.round(4))
 
 
-def _staff_hints(places: list[tuple[int, int]], ranks: Ints, count: int) -> Floats:
-    """Learn from an earlier answer which voices use each staff and stem direction.
+def _heed_staves(scores: Scores, places: list[tuple[int, int]]) -> tuple[Scores, Floats]:
+    """Lines keep to their staff and stem direction, and higher staves suit higher voices.
 
-    Whatever that answer says, higher staves suit higher voices.
+    The second counts for little, since an inner voice may stay on the other staff for a page.
     """
-    kinds, kind_of = np.unique(places, axis=0, return_inverse=True)
-    uses = np.zeros((len(kinds), count))
-    np.add.at(uses, (kind_of.ravel(), ranks), 1)
-    staves, staff_of = np.unique(kinds[:, 0], return_inverse=True)
-    apart = np.abs((np.arange(count) + 0.5) / count * len(staves) - (staff_of[:, None] + 0.5))
-    learned = np.log(uses / uses.sum(1, keepdims=True) + 0.05) / 2  # that answer has its errors
-    hints: Floats = learned - STAFF_COST * np.maximum(apart - 0.5, 0) ** 2
-    return hints[kind_of.ravel()]
+    numbers, stems = np.transpose(places)
+    staves = np.unique(numbers, return_inverse=True)[1]
+    changes_staff = staves[:, None] != staves[scores.candidates]
+    changes_stem = stems[:, None] * stems[scores.candidates] < 0
+    costs = np.where(changes_staff, STAFF_CHANGE_COST, STEM_CHANGE_COST * changes_stem)
+    count = scores.ranks.shape[1]
+    apart = np.abs((np.arange(count) + 0.5) / count * (staves.max() + 1) - (staves[:, None] + 0.5))
+    hints = -STAFF_COST * np.maximum(apart - 0.5, 0) ** 2
+    return scores._replace(gains=scores.gains - costs), hints
 
 
 def _fill_empty_voices(ranks: Ints, pitches: Ints, count: int) -> None:
