@@ -67,7 +67,8 @@ def test_every_note_is_drawn_within_the_width(seed):
     piece = Piece("random", ticks, notes, max(note.onset + note.duration for note in notes))
     separate(piece, Settings("ga1", stop=generator.choice([0.5, 1])))
     roll, width = build(piece), generator.choice([20, 47, 80])
-    lines = [line.plain for line in terminal.draw(roll, width, contigs=seed % 2)][3:]
+    drawing = list(terminal.draw(roll, width, contigs=seed % 2))[3:]
+    lines = ["".join(s.text for s in line.segments[:-1]) for line in drawing if line]
     assert max(map(len, lines)) <= width
     rows = [line[5:] for line in lines if re.match(" *[A-G]", line)]
     assert len(re.findall("[1-9A-Z]", "".join(rows))) == len(notes)

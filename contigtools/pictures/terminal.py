@@ -5,8 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from string import ascii_lowercase, ascii_uppercase
 
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 from contigtools.palette import voice_color
@@ -26,7 +29,9 @@ Cell = tuple[str, str]  # a character and its style
 Column = Callable[[float], int]
 
 
-def draw(roll: Roll, width: int, *, contigs: bool = False, order: bool = False) -> Iterator[Text]:
+def draw(
+    roll: Roll, width: int, *, contigs: bool = False, order: bool = False
+) -> Iterator[Text | Segments]:
     """The lines of the picture, broken at barlines where a bar fits the width."""
     yield Text(printable(roll.title), "bold")
     yield Text(printable(labels.caption(roll)))
@@ -118,7 +123,7 @@ class _System:
             if link.wrong or link.unsure
         }
 
-    def lines(self, order: bool) -> Iterator[Text]:
+    def lines(self, order: bool) -> Iterator[Segments]:
         roll = self.roll
         if roll.performed:
             times = [bar._replace(label=labels.minutes(bar.start)) for bar in roll.bars]
@@ -135,19 +140,19 @@ class _System:
         strokes = sorted(roll.strokes, key=lambda stroke: -stroke.pitch)
         for _, group in groupby(strokes, key=lambda stroke: stroke.pitch):
             for lane in self._lanes(list(group)):
-                yield _text(labels.pitch_name(roll, lane[0]), self._row(lane, blank))
+                yield _line(labels.pitch_name(roll, lane[0]), self._row(lane, blank))
 
     def _starting(self, spans: list[Span]) -> list[Span]:
         return [span for span in spans if span.start >= self.roll.start]
 
-    def _ruler(self, name: str, spans: list[Span], style: str) -> Text:
+    def _ruler(self, name: str, spans: list[Span], style: str) -> Segments:
         text = ""
         for span in spans:
             label = printable(labels.of_span(self.roll, span))
             column = self.column(span.start) - 1
             if column >= len(text) + bool(text) and column + len(label) <= self.width:
                 text = text.ljust(column) + label
-        return _text(name, [(character, style) for character in text])
+        return _line(name, [(character, style) for character in text])
 
     def _extent(self, stroke: Stroke) -> range:
         start, end = self.column(stroke.start), self.column(stroke.end)
@@ -180,10 +185,12 @@ class _System:
         return cells
 
 
-def _text(name: str, cells: list[Cell]) -> Text:
-    text = Text()
-    text.append(f"{name:>{_MARGIN - 1}} ", "dim")
-    for style, run in groupby(cells, key=lambda cell: cell[1]):
-        text.append("".join(character for character, _ in run), style)
-    text.rstrip()
-    return text
+def _line(name: str, cells: list[Cell]) -> Segments:
+    """A row fits the width already, so it skips rich's slow wrapping of `Text`."""
+    runs = [("dim", f"{name:>{_MARGIN - 1}} ")]
+    for style, run in groupby(cells, key=itemgetter(1)):
+        runs.append((style, "".join(map(itemgetter(0), run))))
+    while runs[-1][1].isspace():
+        runs.pop()
+    runs[-1] = runs[-1][0], runs[-1][1].rstrip()
+    return Segments([*(Segment(text, Style.parse(style)) for style, text in runs), Segment.line()])

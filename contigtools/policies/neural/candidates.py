@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
+from math import prod
 
 import numpy as np
 
@@ -17,8 +19,10 @@ from contigtools.texture import Guidance, Texture
 
 # Each is a product over the connection's links, and so is the score, of their confidences.
 FEATURES = ("as_successor", "as_predecessor", "same_rank")
+BOUNDARIES_AT_ONCE = 50  # rating each alone is slow, and all at once could fill the memory
 
 Links = dict[int, int]  # from each note after the boundary to the note before it
+Ratings = dict[tuple[int, int], list[float]]  # the confidence and the features of each such link
 
 
 def candidates(
@@ -43,17 +47,21 @@ def candidates(
         np.flatnonzero(voicing.voices == voice) for voice in np.unique(voicing.voices)
     ]
     order = closing_order(voicing, boundary_of, len(contigs)).tolist() if taken else list(made)
-    for step, number in enumerate(order, 1):
-        if number not in boundaries:
-            continue
-        contig = contigs[number]
-        held = [(f[0], f[0]) for f in contig.fragments if texture.onsets[f[0]] < contig.start]
-        chosen = _rate(model, voicing, made[number])
-        rivals = _rivals(texture, members, made[number], contig.start) if top > 1 else []
-        rated = sorted((_rate(model, voicing, links) for links in rivals), reverse=True)
-        for rank, (score, features, links) in enumerate([chosen, *rated][:top], 1):
-            joined = sorted(held + links, key=lambda pair: -texture.pitches[pair[1]])
-            yield Candidate(number, step if taken else 0, rank, score, joined, features)
+    wanted = [(step, number) for step, number in enumerate(order, 1) if number in boundaries]
+    for start in range(0, len(wanted), BOUNDARIES_AT_ONCE):
+        some = wanted[start : start + BOUNDARIES_AT_ONCE]
+        choices = [[made[number]] for _, number in some]
+        for choice, (_, number) in zip(choices, some, strict=True) if top > 1 else ():
+            choice += _rivals(texture, members, made[number], contigs[number].start)
+        ratings = _rate_links(model, voicing, chain.from_iterable(choices))
+        for choice, (step, number) in zip(choices, some, strict=True):
+            contig = contigs[number]
+            held = [(f[0], f[0]) for f in contig.fragments if texture.onsets[f[0]] < contig.start]
+            chosen, *rivals = (_rate(links, ratings) for links in choice)
+            best = [chosen, *sorted(rivals, reverse=True)][:top]
+            for rank, (score, features, links) in enumerate(best, 1):
+                joined = sorted(held + links, key=lambda pair: -texture.pitches[pair[1]])
+                yield Candidate(number, step if taken else 0, rank, score, joined, features)
 
 
 def _rivals(texture: Texture, members: list[Ints], made: Links, time: int) -> list[Links]:
@@ -74,13 +82,18 @@ def _rivals(texture: Texture, members: list[Ints], made: Links, time: int) -> li
     return rivals
 
 
-def _rate(
-    model: Model, voicing: Voicing, links: Links
-) -> tuple[float, list[float], list[tuple[int, int]]]:
-    after, before = np.array(list(links), int), np.array(list(links.values()), int)
+def _rate_links(model: Model, voicing: Voicing, connections: Iterable[Links]) -> Ratings:
+    pairs = sorted({pair for links in connections for pair in links.items()})
+    after, before = np.array(pairs, int).reshape(-1, 2).T
     described = confidence.describe_links(voicing.scores, voicing.ranks, before, after)
     rated = confidence.probabilities(model.weights["confidence"], described)
-    score = np.where(voicing.before[after] == before, voicing.confidences[after], rated).prod()
+    scores = np.where(voicing.before[after] == before, voicing.confidences[after], rated)
     evidence = confidence.weigh_links(voicing.scores, before, after)
-    features = [float(getattr(evidence, name).prod()) for name in FEATURES]
-    return float(score), features, [(before, after) for after, before in links.items()]
+    rows = np.stack([scores, *(getattr(evidence, name) for name in FEATURES)], 1).tolist()
+    return dict(zip(pairs, rows, strict=True))
+
+
+def _rate(links: Links, ratings: Ratings) -> tuple[float, list[float], list[tuple[int, int]]]:
+    rows = [[1.0] * (1 + len(FEATURES)), *map(ratings.__getitem__, links.items())]
+    score, *features = [prod(column) for column in zip(*rows, strict=True)]
+    return score, features, [(before, after) for after, before in links.items()]
