@@ -159,6 +159,12 @@ def test_voices_that_join_for_the_last_section_are_counted(shared):
     assert max(contigtools.separate(agnus).voices) == 6
 
 
+@pytest.mark.parametrize("voices", [2, 3, 4, 5])
+def test_double_stops_in_a_short_piece_seldom_add_a_voice(voices):
+    pieces = [composed(seed, voices, 120 * voices) for seed in range(20, 40)]
+    assert [max(contigtools.separate(piece).voices) for piece in pieces].count(voices) >= 17
+
+
 def test_a_final_chord_adds_no_voice(fugue):
     piece = read(fugue)
     last = max(piece.notes, key=lambda note: note.onset)

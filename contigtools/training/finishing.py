@@ -16,7 +16,7 @@ from contigtools.training.batches import Sampler
 from contigtools.training.examples import Example
 from contigtools.training.fitting import TorchOperations
 from contigtools.training.validation import note_values
-from contigtools.training.variation import confine_parts, thicken, vary
+from contigtools.training.variation import add_double_stops, confine_parts, thicken, vary
 
 COUNT_PIECES = 12_000
 COUNT_PASSES = (2000, 500)  # for scores, and for performances, of which few are real
@@ -42,6 +42,8 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
         if random.random() < 0.1:  # a short piece
             first = random.integers(max(1, len(example) - 200))
             example = example.select(slice(first, first + random.integers(20, 200))).ranked()
+        if not sampler.played and random.random() < 0.05:
+            example = add_double_stops(example, random)
         described = counting.describe_counts(example.notes)[:MOST_COUNTS]
         rows.append(described)
         owners += [owner] * len(described)

@@ -101,6 +101,15 @@ def confine_parts(example: Example, random: Generator) -> Example:
     return example.select(kept).ordered()
 
 
+def add_double_stops(example: Example, random: Generator) -> Example:
+    """Give a few notes a second one in their own part."""
+    size = len(example)
+    chosen = random.integers(size, size=1 + int(size * random.uniform(0, 0.04)))
+    doubled = example.select(np.append(np.arange(size), np.unique(chosen)))
+    doubled.notes.pitches[size:] -= random.choice([3, 4, 8, 9], len(doubled) - size)
+    return doubled.ordered()
+
+
 def thicken(example: Example, random: Generator) -> Example:
     """Add parts that follow the others in canon, for thicker textures than the corpus's."""
     notes, voices = example.notes, example.voices
