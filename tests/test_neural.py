@@ -8,7 +8,6 @@ import pytest
 
 import contigtools
 from contigtools.errors import InputError
-from contigtools.metrics.counts import Counts
 from contigtools.piece import Note, Piece, reading_order
 from contigtools.policies.neural import model, scoring
 from contigtools.policies.neural.decoding import decode
@@ -51,7 +50,7 @@ def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
 )
 def test_quality_on_unseen_music(shared, folder, f1, accuracy):
     files = sorted((shared / "corpus/test" / folder).glob("*.krn"))
-    total = sum((contigtools.evaluate(contigtools.separate(f, mono=True)) for f in files), Counts())
+    total = pooled(separated(files, mono=True))
     assert total.f1 > f1 and total.accuracy > accuracy
 
 

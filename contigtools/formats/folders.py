@@ -17,13 +17,14 @@ def scores_under(root: Path, skipped: Path | None = None) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise error
 
+    skipped = skipped and skipped.resolve()
     for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         above = [(root / each).resolve() for each in Path(folder, "_").relative_to(root).parents]
         targets = {name: Path(folder, name).resolve() for name in folders if name[0] != "."}
         folders[:] = sorted(
             name
             for name, target in targets.items()
-            if not (skipped and target.is_relative_to(skipped.resolve()))
+            if not (skipped and target.is_relative_to(skipped))
             and not any(each.is_relative_to(target) for each in above)  # a link that loops
         )
         for name in sorted(files):

@@ -47,12 +47,15 @@ def candidates(
         np.flatnonzero(voicing.voices == voice) for voice in np.unique(voicing.voices)
     ]
     order = closing_order(voicing, boundary_of, len(contigs)).tolist() if taken else list(made)
+
+    def connections(number: int) -> list[Links]:
+        rivals = _rivals(texture, members, made[number], contigs[number].start) if top > 1 else []
+        return [made[number], *rivals]
+
     wanted = [(step, number) for step, number in enumerate(order, 1) if number in boundaries]
     for start in range(0, len(wanted), BOUNDARIES_AT_ONCE):
         some = wanted[start : start + BOUNDARIES_AT_ONCE]
-        choices = [[made[number]] for _, number in some]
-        for choice, (_, number) in zip(choices, some, strict=True) if top > 1 else ():
-            choice += _rivals(texture, members, made[number], contigs[number].start)
+        choices = [connections(number) for _, number in some]
         ratings = _rate_links(model, voicing, chain.from_iterable(choices))
         for choice, (step, number) in zip(choices, some, strict=True):
             contig = contigs[number]
