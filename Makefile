@@ -42,7 +42,7 @@ batch: setup
 		$(OPTIONS) -- $(call quoted,IN) $(call quoted,OUT)
 
 corpus: setup
-	$(PYTHON) -m tests.corpus $(CORPUS) --host $(GIT_HOST)
+	$(PYTHON) -m tests.tools.corpus $(CORPUS) --host $(GIT_HOST)
 
 model: .venv/.with-train $(if $(value SCORES),,corpus)
 	$(BIN)/contigtools train-model --corpus $(CORPUS) --seed $(SEED) -o $(MODEL) \
@@ -50,10 +50,10 @@ model: .venv/.with-train $(if $(value SCORES),,corpus)
 
 accuracy: corpus
 	@mkdir -p build
-	$(PYTHON) -m tests.accuracy --corpus $(CORPUS) --policy $(POLICY) --plot build/reliability.svg
+	$(PYTHON) -m tests.tools.accuracy --corpus $(CORPUS) --policy $(POLICY) --plot build/reliability.svg
 
 bench: .venv/.with-bench corpus
-	$(PYTHON) -m tests.bench --corpus $(CORPUS) $(GROUPS)
+	$(PYTHON) -m tests.tools.bench --corpus $(CORPUS) $(GROUPS)
 
 setup: .venv/.installed
 
@@ -72,4 +72,4 @@ $(PYTHON):
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
--include tests/paper/paper.mk
+-include tests/tools/paper/paper.mk

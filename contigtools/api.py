@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
 
-from contigtools import formats, separation
+from contigtools import formats
 from contigtools.errors import InputError as InputError
-from contigtools.formats import InputFormat, OutputFormat, stream
-from contigtools.formats.saving import choose_format, replacing
-from contigtools.mono import reduce_to_mono
-from contigtools.piece import Note, Piece
+from contigtools.formats import InputFormat, OutputFormat
+from contigtools.music.mono import reduce_to_mono
+from contigtools.music.piece import Note, Piece
+from contigtools.separation import running as separation
+from contigtools.streams import cutting as stream
+from contigtools.streams.saving import choose_format, replacing
 
 if TYPE_CHECKING:
     from contigtools.metrics.counts import Counts
@@ -56,7 +58,7 @@ class Result(NamedTuple):
 
     def to_score(self) -> Any:
         """A `music21.stream.Score` with a part for each voice."""
-        from contigtools.formats.music21_bridge import to_score
+        from contigtools.formats.objects.music21_streams import to_score
 
         return to_score(self.piece)
 
@@ -155,11 +157,11 @@ def _one_piece(music: Result | Music) -> Piece:
     if isinstance(music, str | os.PathLike | bytes):
         pieces = read(music)
     elif "music21" in sys.modules and isinstance(music, sys.modules["music21"].stream.Stream):
-        from contigtools.formats.music21_bridge import from_stream
+        from contigtools.formats.objects.music21_streams import from_stream
 
         return from_stream(music)
     else:
-        from contigtools.formats.arrays import as_tsv
+        from contigtools.formats.objects.arrays import as_tsv
 
         pieces = iter(formats.read(as_tsv(music), "notes", "tsv"))
     piece = next(pieces)

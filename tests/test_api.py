@@ -8,7 +8,7 @@ import pytest
 
 import contigtools
 from contigtools import InputError
-from tests.counterpoint import compose
+from tests.tools.counterpoint import compose
 
 ROOT = Path(__file__).parents[1]
 ROWS = [note[:3] for note in compose(3, 3, 120).notes]

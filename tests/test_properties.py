@@ -8,8 +8,8 @@ import pytest
 
 import contigtools
 from contigtools import formats
-from contigtools.separation import mark_contigs
-from tests.counterpoint import compose
+from contigtools.separation.running import mark_contigs
+from tests.tools.counterpoint import compose
 
 POLICIES = ["neural", "ga1", "simcw", "simims"]
 FORMATS = ["kern", "table", "tsv", "musicxml", "mxl", "midi"]

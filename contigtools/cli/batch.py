@@ -17,13 +17,13 @@ from contigtools.cli.connect import renderer
 from contigtools.cli.runner import attempt, spread
 from contigtools.errors import InputError
 from contigtools.formats import OutputFormat
-from contigtools.formats.folders import SCORE_ENDINGS, scores_under
-from contigtools.formats.joining import Joiner, check_holds_several, tsv_bytes
-from contigtools.formats.saving import ENDINGS, replacing
-from contigtools.formats.stream import cut
-from contigtools.piece import Piece
-from contigtools.separation import NEURAL, Settings
-from contigtools.text import printable
+from contigtools.music.piece import Piece
+from contigtools.music.text import printable
+from contigtools.separation.running import NEURAL, Settings
+from contigtools.streams.cutting import cut
+from contigtools.streams.folders import SCORE_ENDINGS, scores_under
+from contigtools.streams.joining import Joiner, check_holds_several, tsv_bytes
+from contigtools.streams.saving import ENDINGS, replacing
 
 SUMMARY = "summary.tsv"
 RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing

@@ -13,8 +13,8 @@ from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Inputs
 from contigtools.errors import InputError
 from contigtools.formats import OutputFormat
-from contigtools.piece import Piece
-from contigtools.separation import NEURAL, Settings, check
+from contigtools.music.piece import Piece
+from contigtools.separation.running import NEURAL, Settings, check
 
 
 def command(

@@ -8,8 +8,8 @@ from contigtools import formats
 from contigtools.cli.options import Files, From, Jobs, Mono, Output
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Inputs
-from contigtools.piece import Piece
-from contigtools.separation import mark_contigs
+from contigtools.music.piece import Piece
+from contigtools.separation.running import mark_contigs
 
 Format = Literal["table", "tsv", "kern"]
 

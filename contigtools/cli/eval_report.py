@@ -9,11 +9,11 @@ from typing import NamedTuple
 from contigtools.cli import messages
 from contigtools.cli.output import open_output
 from contigtools.cli.rows import Cell, note_name, place, tsv_of
-from contigtools.meter import Bars
 from contigtools.metrics.counts import Counts
 from contigtools.metrics.evaluation import Evaluation
-from contigtools.piece import Piece
-from contigtools.text import printable
+from contigtools.music.meter import Bars
+from contigtools.music.piece import Piece
+from contigtools.music.text import printable
 
 Row = dict[str, Cell]
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from contigtools.text import printable
+from contigtools.music.text import printable
 
 program = "contigtools"
 failures = 0  # any makes the exit status 1

@@ -7,10 +7,10 @@ from contextlib import contextmanager, nullcontext
 
 from contigtools.cli.runner import Inputs, outcomes, report
 from contigtools.errors import InputError
-from contigtools.formats.joining import Joiner
-from contigtools.formats.saving import choose_format as choose_format
-from contigtools.formats.saving import replacing
-from contigtools.piece import Piece
+from contigtools.music.piece import Piece
+from contigtools.streams.joining import Joiner
+from contigtools.streams.saving import choose_format as choose_format
+from contigtools.streams.saving import replacing
 
 
 def write_pieces(

@@ -14,10 +14,10 @@ from typing import Generic, NamedTuple, TypeVar
 from contigtools.cli import messages
 from contigtools.errors import InputError
 from contigtools.formats import InputFormat
-from contigtools.formats.joining import check_holds_several
-from contigtools.formats.stream import Source, sources
-from contigtools.mono import reduce_to_mono
-from contigtools.piece import Piece
+from contigtools.music.mono import reduce_to_mono
+from contigtools.music.piece import Piece
+from contigtools.streams.cutting import Source, sources
+from contigtools.streams.joining import check_holds_several
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

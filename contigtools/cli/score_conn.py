@@ -5,17 +5,18 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools import meter, separation
 from contigtools.cli.bars import Bars, bar_range
 from contigtools.cli.options import Files, From, Jobs, Mono, Output, Policy
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.rows import note_name, place, tsv_of
 from contigtools.cli.runner import Inputs
-from contigtools.contigs import Contig, cut
-from contigtools.piece import Note, Piece
-from contigtools.policies.candidate import Candidate
-from contigtools.separation import Settings
-from contigtools.texture import Texture
+from contigtools.music import meter
+from contigtools.music.piece import Note, Piece
+from contigtools.separation import running as separation
+from contigtools.separation.candidate import Candidate
+from contigtools.separation.contigs import Contig, cut
+from contigtools.separation.running import Settings
+from contigtools.separation.texture import Texture
 
 Format = Literal["table", "tsv"]
 
@@ -93,15 +94,15 @@ def _candidates(
 ) -> tuple[Sequence[str], Iterator[Candidate]]:
     """The names of the policy's features, and its candidates."""
     if settings.is_neural:
-        from contigtools.policies.neural import candidates as neural
+        from contigtools.separation.neural import candidates as neural
 
         guidance = separation.guidance_of(piece, notes, settings)
         return neural.FEATURES, neural.candidates(
             texture, contigs, guidance, settings.model_file, boundaries, top, taken
         )
-    from contigtools.policies.paper.candidates import candidates
-    from contigtools.policies.paper.features import FEATURES
-    from contigtools.policies.paper.weights import load
+    from contigtools.separation.paper.candidates import candidates
+    from contigtools.separation.paper.features import FEATURES
+    from contigtools.separation.paper.weights import load
 
     earlier = separation.linking_of(piece, notes) if separation.can_resume(piece) else None
     weights = load(settings.policy)

@@ -12,6 +12,7 @@ from typer import Option
 
 from contigtools.cli import messages
 from contigtools.errors import InputError
+from contigtools.streams.saving import replacing
 
 # glibc would give every large tensor back to the system, and spend a third of the time on that.
 _KEEP_MEMORY = dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**30))
@@ -36,10 +37,10 @@ def command(
       contigtools train-model --fine-tune motets/ -o motets.npz
       connect --policy motets.npz new-motet.krn
     """
-    from contigtools.policies.neural.model import load_model, save_model
-    from contigtools.separation import MODEL_ENDING
-    from contigtools.training.corpus import fingerprint, read_corpus, read_own_scores
-    from contigtools.training.recipe import FINE_TUNING, RECIPES, train
+    from contigtools.networks import files
+    from contigtools.separation.running import MODEL_ENDING
+    from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
+    from contigtools.training.lines.recipe import FINE_TUNING, RECIPES, train
 
     if output.suffix != MODEL_ENDING:
         raise InputError(f"a model's name must end in {MODEL_ENDING}", file=str(output))
@@ -49,15 +50,18 @@ def command(
     collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
 
     os.environ.update(_KEEP_MEMORY)
-    runs, checkpoints = [], []
+    runs, checkpoints = {}, []
     with ProcessPoolExecutor(len(RECIPES), get_context("spawn")) as pool:
         for recipe in FINE_TUNING if fine_tune else RECIPES:
             recipe = recipe._replace(steps=steps or recipe.steps)
             run_name = fingerprint(collections, recipe, seed)
             checkpoints.append(output.with_name(f"{output.stem}-{run_name}.checkpoint"))
-            start = load_model(None, recipe.played).weights if fine_tune else None
-            runs.append(pool.submit(train, recipe, collections, seed, checkpoints[-1], _say, start))
-    save_model([run.result() for run in runs], str(output))
+            start = files.load(recipe.name) if fine_tune else None
+            runs[recipe.name] = pool.submit(
+                train, recipe, collections, seed, checkpoints[-1], _say, start
+            )
+    with replacing(output) as file:
+        file.write(files.to_bytes({name: run.result() for name, run in runs.items()}))
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
     messages.notice(f"wrote {output}")

@@ -14,8 +14,8 @@ from contigtools.errors import InputError
 from contigtools.metrics.evaluation import evaluate
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
-from contigtools.piece import Piece
-from contigtools.separation import Settings, check
+from contigtools.music.piece import Piece
+from contigtools.separation.running import Settings, check
 
 Format = Literal["terminal", "tsv", "json"]
 

@@ -13,8 +13,8 @@ from contigtools.cli.options import Files, From, Jobs, Mono, Output
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Inputs
 from contigtools.errors import InputError
-from contigtools.piece import Piece, Separation
-from contigtools.separation import Settings, check, mark_contigs, separate
+from contigtools.music.piece import Piece, Separation
+from contigtools.separation.running import Settings, check, mark_contigs, separate
 
 if TYPE_CHECKING:
     from contigtools.pictures.roll import Roll

@@ -11,10 +11,10 @@ from contigtools.cli.runner import Inputs, cores, results
 from contigtools.cli.workers import parallel_map
 from contigtools.errors import InputError
 from contigtools.metrics.counts import Counts
-from contigtools.metrics.fitness import Fitness, Trial
-from contigtools.policies.paper import weights
-from contigtools.policies.paper.genetic import evolve
-from contigtools.policies.paper.weights import Weights
+from contigtools.separation.paper import weights
+from contigtools.separation.paper.weights import Weights
+from contigtools.training.paper.fitness import Fitness, Trial
+from contigtools.training.paper.genetic import evolve
 
 Format = Literal["tsv"]
 

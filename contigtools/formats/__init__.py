@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Literal
 
-from contigtools.piece import Piece
+from contigtools.music.piece import Piece
 
 InputFormat = Literal["kern", "table", "tsv", "musicxml", "midi", "mei", "abc"]
 OutputFormat = Literal["kern", "table", "tsv", "musicxml", "mxl", "midi"]
@@ -14,8 +14,8 @@ _READERS = {
     "tsv": ("tsv", "read"),
     "musicxml": ("musicxml.reader", "read"),
     "midi": ("midi.reader", "read"),
-    "mei": ("music21_bridge", "read_mei"),
-    "abc": ("music21_bridge", "read_abc"),
+    "mei": ("objects.music21_streams", "read_mei"),
+    "abc": ("objects.music21_streams", "read_abc"),
 }
 
 
@@ -39,8 +39,8 @@ def write(piece: Piece, format: OutputFormat, *, split: bool = False, color: boo
 
         return write_table(piece).encode()
     if format == "tsv":
-        from contigtools.formats.joining import tsv_bytes
         from contigtools.formats.tsv import columns, rows
+        from contigtools.streams.joining import tsv_bytes
 
         return tsv_bytes([columns(piece), *rows(piece)])
     if format == "midi":

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from math import log2
 
-from contigtools.assignment import cheapest_assignment
+from contigtools.separation.assignment import cheapest_assignment
 
 Value = tuple[int, ...]  # such as (onset, -pitch, -duration)
 Labelled = list[tuple[Value, int]]

@@ -9,7 +9,7 @@ from contigtools.errors import InputError
 from contigtools.metrics import counts as lists
 from contigtools.metrics.counts import Counts
 from contigtools.metrics.reference import Reference, align, value_of
-from contigtools.piece import Note, Piece
+from contigtools.music.piece import Note, Piece
 
 Parts = tuple[int, ...]  # those that hold a note: several for a unison
 

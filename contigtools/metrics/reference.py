@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from contigtools import meter, timing
 from contigtools.errors import InputError
 from contigtools.metrics.counts import Labelled, Value
-from contigtools.piece import Note, Piece
+from contigtools.music import meter
+from contigtools.music.piece import Note, Piece
+from contigtools.timing import steadying as timing
 
 TOLERANCE = 0.01  # quarter notes or seconds: covers the rounding of MIDI ticks and decimals
 

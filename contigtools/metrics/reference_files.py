@@ -9,14 +9,14 @@ from io import BytesIO
 from math import isfinite
 
 from contigtools.errors import InputError
-from contigtools.formats.cells import Columns
-from contigtools.formats.recognition import recognise, starts_as_humdrum
-from contigtools.formats.stream import check_size, cut
+from contigtools.formats.tsv.cells import Columns
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
 from contigtools.limits import MAX_BYTES
 from contigtools.metrics.reference import ListedNote, Reference, reference_of
-from contigtools.mono import reduce_to_mono
-from contigtools.text import printable
+from contigtools.music.mono import reduce_to_mono
+from contigtools.music.text import printable
+from contigtools.streams.cutting import check_size, cut
+from contigtools.streams.recognition import recognise, starts_as_humdrum
 
 TRUTH_ENDING = ".truth.tsv"
 

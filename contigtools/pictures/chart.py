@@ -7,9 +7,9 @@ from html import escape
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from contigtools.palette import voice_color
+from contigtools.music.text import printable
+from contigtools.notation.palette import voice_color
 from contigtools.pictures.svg import FONT
-from contigtools.text import printable
 
 Point = tuple[float, float]
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.writer import write
-from contigtools.piece import Piece
+from contigtools.music.piece import Piece
 
-ENGRAVER = [sys.executable, "-P", str(Path(__file__).with_name("engraver.py"))]
+ENGRAVER = [sys.executable, "-P", str(Path(__file__).with_name("verovio_filter.py"))]
 TIME_LIMIT = 60  # seconds
 MOST_NOTES = 30_000  # more would stall the browser
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from string import ascii_lowercase
 
+from contigtools.music.pitch import step_alter_octave
 from contigtools.pictures.roll import Roll, Span, Stroke
-from contigtools.pitch import step_alter_octave
 
 GREY = "#5d6575"
 UNSURE_COLOR = "#ffe270"

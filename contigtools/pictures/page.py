@@ -17,17 +17,17 @@ from pathlib import PurePath
 from string import Template
 from typing import Any
 
-from contigtools import meter
 from contigtools.formats import table
-from contigtools.palette import voice_color
+from contigtools.music import meter
+from contigtools.music.piece import Part, Piece
+from contigtools.music.rhythm import quarters_of
+from contigtools.music.text import printable
+from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels, svg
 from contigtools.pictures.engraving import Engraving, EngravingError, engrave
 from contigtools.pictures.interpolation import through
 from contigtools.pictures.roll import Roll, Stroke, short_step
-from contigtools.piece import Piece
-from contigtools.rhythm import quarters_of
-from contigtools.separation import NEURAL, Settings
-from contigtools.text import printable
+from contigtools.separation.running import NEURAL, Settings
 
 _SCRIPTS = ("elements", "music", "player", "clefs", "sheet", "overview", "page")
 _SHORT_STEP = 16  # the width of a quick note when there is no score to follow
@@ -138,7 +138,7 @@ def _notes(roll: Roll, x: Place, rows: dict[int, int]) -> list[dict[str, Any]]:
         onset = score.notes[position].onset
         bar, ticks = bars.locate(onset)
         line = f"{roll.kind.capitalize()} {labels.line_name(roll, stroke.line)}"
-        part = piece.part_names.get(note.part) or f"part {note.part}"
+        part = piece.parts.get(note.part, Part()).name or f"part {note.part}"
         notes.append(
             {
                 "index": position,

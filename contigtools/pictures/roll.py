@@ -13,16 +13,16 @@ from itertools import pairwise
 from os.path import basename
 from typing import Literal, NamedTuple
 
-from contigtools import meter
-from contigtools.contigs import Contig, cut
 from contigtools.errors import InputError
-from contigtools.formats.notate import notate
 from contigtools.metrics.evaluation import evaluate, links_of
 from contigtools.metrics.reference import Reference
+from contigtools.music import meter
+from contigtools.music.piece import Note, Piece
+from contigtools.notation.notating import notate
 from contigtools.pictures.interpolation import through
-from contigtools.piece import Note, Piece
-from contigtools.separation import observe
-from contigtools.timing import is_performed
+from contigtools.separation.contigs import Contig, cut
+from contigtools.separation.running import observe
+from contigtools.timing.steadying import is_performed
 
 UNSURE_BELOW = 0.9
 _MOST_CHORD_NOTES = 0.25  # of a source whose parts are lines rather than a keyboard's staves

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from math import ceil
 
-from contigtools.palette import voice_color
+from contigtools.music.text import printable
+from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels
 from contigtools.pictures.roll import Link, Roll, Span, divide, short_step
-from contigtools.text import printable
 
 WIDTH = 960
 AXIS_WIDTH = 36

@@ -12,10 +12,10 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from contigtools.palette import voice_color
+from contigtools.music.text import printable
+from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels
 from contigtools.pictures.roll import Roll, Span, Stroke, divide, short_step
-from contigtools.text import printable
 
 _MARGIN = 5  # columns for the pitch's name
 _STEP = 2  # columns from an onset to the next, at least: one for the voice, one for its mark

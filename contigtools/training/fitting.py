@@ -1,8 +1,9 @@
-"""Fit the network's weights with PyTorch."""
+"""Fit a network's weights with PyTorch."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,12 @@ import torch
 from numpy.random import Generator
 from torch.nn import functional
 
-from contigtools.policies.neural import network
-from contigtools.policies.neural.features import CANDIDATES, MAX_RANKS, Floats, Inputs
-from contigtools.policies.neural.network import Array, Outputs
-from contigtools.training.batches import UNKNOWN, Sampler, Targets
+from contigtools.networks.layers import Array, Floats, Operations, Shapes, Weights
+from contigtools.streams.saving import replacing
 
-RANK_LOSS = 0.7
 WARM_UP_STEPS = 100
-EARLY_SHARE = 0.875  # of the steps; see `batches.Shares`
+CHECKPOINT_STEPS = 500
+NARROWEST_MATRIX = 24
 MASK_LENGTH = 2**22
 # Half precision doubles the speed where the processor has it. Tables stay in full precision,
 # since their gradients are sums of thousands of terms.
@@ -26,7 +25,7 @@ HAS_HALF = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_
 PRECISION = torch.bfloat16 if HAS_HALF else torch.float32
 
 
-class TorchOperations(network.Operations):
+class TorchOperations(Operations):
     def __init__(self, dropout: float = 0, random: Generator | None = None) -> None:
         """Dropout cuts its masks from one long one, which is faster than drawing each anew."""
         self.random = random if dropout else None
@@ -70,65 +69,71 @@ class TorchOperations(network.Operations):
         return (queries @ keys.swapaxes(2, 3) + bias).softmax(-1) @ values
 
 
-def initial_weights(shapes: dict[str, tuple[int, ...]], seed: int) -> dict[str, Floats]:
-    random = np.random.default_rng(seed)
+def quick_precision() -> AbstractContextManager[Any]:
+    """For a network's forward pass."""
+    context: AbstractContextManager[Any] = torch.autocast("cpu", torch.bfloat16, enabled=HAS_HALF)
+    return context
+
+
+def indices(array: Any) -> Array:
+    return torch.from_numpy(array.astype(np.int64))
+
+
+def initial_weights(shapes: Shapes, random: Generator) -> dict[str, Floats]:
     weights = {}
     for name, shape in shapes.items():
         scale = shape[0] ** -0.5 if len(shape) < 3 else 0.7
         if name.endswith(("attended", "contract", "heads")):
             scale /= 4
         weights[name] = random.normal(0, scale, shape).astype(np.float32)
-    nearness = np.linspace(-2, 2, weights["intervals"].shape[1])[:, None]
-    waves = np.sin(
-        nearness * random.normal(0, 2, network.PAIR_WIDTH) + np.arange(network.PAIR_WIDTH)
-    )
-    weights["intervals"] = (0.2 * weights["intervals"] + waves).astype(np.float32)
     return weights
 
 
 class Trainer:
-    """Muon for the layers' matrices and AdamW for the rest. It changes `weights` in place."""
+    """Muon for the layers' matrices and AdamW for the rest. It changes `weights` in place.
 
-    def __init__(self, weights: dict[str, Floats], learning_rate: float, sampler: Sampler) -> None:
-        used = network.shapes(len(weights["heads"]), network.count_layers(weights))
-        self.tensors = {name: torch.from_numpy(weights[name]).requires_grad_() for name in used}
-        is_matrix = {
-            name: len(shape) == 2 and min(shape) >= network.LINK_WIDTH and name != "places"
-            for name, shape in used.items()
-        }
-        matrices = [self.tensors[name] for name in used if is_matrix[name]]
-        others = [self.tensors[name] for name in used if not is_matrix[name]]
-        self.learning_rate, self.sampler, self.step = learning_rate, sampler, 0
+    `tables` names the weights whose rows are looked up, and which are therefore no matrices.
+    `random` is the source of the batches: a checkpoint holds its state.
+    """
+
+    def __init__(
+        self,
+        weights: dict[str, Floats],
+        learning_rate: float,
+        random: Generator,
+        tables: Container[str] = (),
+    ) -> None:
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)
+        self.tensors = {n: torch.from_numpy(array).requires_grad_() for n, array in weights.items()}
+        matrices: list[Array] = []
+        others: list[Array] = []
+        for name, tensor in self.tensors.items():
+            is_wide = tensor.ndim == 2 and min(tensor.shape) >= NARROWEST_MATRIX
+            (matrices if is_wide and name not in tables else others).append(tensor)
+        self.learning_rate, self.random, self.step = learning_rate, random, 0
         self.optimisers: list[Any] = [
             torch.optim.Muon(matrices, weight_decay=0.07, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
         ]
 
-    def save(self, path: Path) -> None:
-        states = [optimiser.state_dict() for optimiser in self.optimisers]
-        random = self.sampler.random.bit_generator.state
-        torch.save([self.step, self.tensors, states, random], path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
+    def run(
+        self,
+        loss_of: Callable[[Weights, float], Array],
+        steps: int,
+        checkpoint: Path,
+        report: Callable[[str], None],
+    ) -> None:
+        """Take that many steps in all, going on from the checkpoint if there is one.
 
-    def restore(self, path: Path) -> None:
-        self.step, tensors, states, self.sampler.random.bit_generator.state = torch.load(path)
-        for name, tensor in self.tensors.items():
-            tensor.data.copy_(tensors[name].data)
-        for optimiser, state in zip(self.optimisers, states, strict=True):
-            optimiser.load_state_dict(state)
-
-    def run(self, steps: int, dropout: float) -> Iterator[float]:
-        """Go on until that many steps are taken, yielding each one's loss."""
-        ops = TorchOperations(dropout, self.sampler.random)
-        for step in range(self.step, steps):
-            share = min(1, (step + 1) / WARM_UP_STEPS, 1.4 * (1 - step / steps))
-            arrays, answers = self.sampler.batch(is_late=step >= EARLY_SHARE * steps)
-            inputs = tensors(arrays)
-            tables = network.tables(ops, self.tensors)
-            with torch.autocast("cpu", torch.bfloat16, enabled=HAS_HALF):
-                outputs = network.forward(ops, self.tensors, tables, inputs)
-            outputs = Outputs(*(logits.float() for logits in outputs))
-            loss = _loss(outputs, inputs, Targets(*map(_indices, answers)))
+        `loss_of` draws a batch and gives its loss, from the tensors and the share of steps taken.
+        """
+        if checkpoint.exists():
+            self._restore(checkpoint)
+        losses = []
+        while self.step < steps:
+            share = min(1, (self.step + 1) / WARM_UP_STEPS, 1.4 * (1 - self.step / steps))
+            loss = loss_of(self.tensors, self.step / steps)
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.tensors.values(), 1.0)
             for optimiser in self.optimisers:
@@ -136,34 +141,20 @@ class Trainer:
                 optimiser.step()
                 optimiser.zero_grad()
             self.step += 1
-            yield loss.item()
+            losses.append(loss.item())
+            if self.step % CHECKPOINT_STEPS == 0:
+                self._save(checkpoint)
+                report(f"step {self.step} of {steps}, loss {np.mean(losses):.3f}")
+                losses = []
 
+    def _save(self, path: Path) -> None:
+        states = [optimiser.state_dict() for optimiser in self.optimisers]
+        with replacing(path) as file:
+            torch.save([self.step, self.tensors, states, self.random.bit_generator.state], file)
 
-def tensors(arrays: Inputs) -> Inputs:
-    return Inputs(torch.from_numpy(arrays.notes), *map(_indices, arrays[1:]))
-
-
-def _indices(array: Any) -> Array:
-    return torch.from_numpy(array.astype(np.int64))
-
-
-def _loss(outputs: Outputs, inputs: Inputs, targets: Targets) -> Array:
-    """Cross-entropy of each note's successor, predecessor, rank and shared notehead."""
-    onward = torch.cat([outputs.links, outputs.no_successor[:, None]], 1)
-    successor = functional.cross_entropy(onward, targets.successors)
-
-    odds = outputs.links.clamp(-60, 60).exp().reshape(-1)
-    incoming = outputs.no_predecessor.exp().index_add(0, inputs.candidates.reshape(-1), odds)
-    rows = torch.nonzero((targets.successors >= 0) & (targets.successors < CANDIDATES))[:, 0]
-    link = rows, targets.successors[rows]
-    true_logits = outputs.no_predecessor.index_put((inputs.candidates[link],), outputs.links[link])
-    predecessor = (incoming.log() - true_logits)[targets.predecessor_known > 0].mean()
-
-    beyond = torch.arange(MAX_RANKS) >= targets.rank_counts[:, None]
-    rank = functional.cross_entropy(outputs.ranks.masked_fill(beyond, -1e4), targets.ranks)
-
-    known = targets.shared != UNKNOWN
-    shared = functional.binary_cross_entropy_with_logits(
-        outputs.shared[known], targets.shared[known].float(), reduction="sum"
-    )
-    return successor + predecessor + RANK_LOSS * rank + 3 * shared / len(known)
+    def _restore(self, path: Path) -> None:
+        self.step, tensors, states, self.random.bit_generator.state = torch.load(path)
+        for name, tensor in self.tensors.items():
+            tensor.data.copy_(tensors[name].data)
+        for optimiser, state in zip(self.optimisers, states, strict=True):
+            optimiser.load_state_dict(state)

@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import chain
 
-from contigtools.formats.humdrum import reference_record
 from contigtools.formats.kern.columns import (
     SLOTS,
     SideSpine,
@@ -15,15 +14,16 @@ from contigtools.formats.kern.columns import (
     within,
 )
 from contigtools.formats.kern.context import STREAM_TAG, VOICE_TAG
+from contigtools.formats.kern.humdrum import reference_record
 from contigtools.formats.kern.score_signs import ScoreSigns, interpretation
 from contigtools.formats.kern.token_text import (
     barline_token,
     chord_token,
     words_comment,
 )
-from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
-from contigtools.palette import voice_color
-from contigtools.piece import Sign
+from contigtools.music.piece import Sign
+from contigtools.notation.layout import Layer, Layout, Measure, Staff
+from contigtools.notation.palette import voice_color
 
 
 class _Group:

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 from contigtools.formats.kern.token_text import (
     text_token,
 )
-from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
-from contigtools.piece import Annotation
+from contigtools.music.piece import Annotation
+from contigtools.notation.layout import Layer, Layout, Measure, Staff
 
 # A record's key is its time times SLOTS, less its distance from the beat if it holds grace notes.
 SLOTS = 2**21

@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 
 from contigtools.errors import InputError
-from contigtools.formats.humdrum import parse_reference
+from contigtools.formats.kern.humdrum import parse_reference
 from contigtools.formats.kern.spines import Spine, Track, number_layers
 from contigtools.limits import MAX_BARS
-from contigtools.piece import Barline, Direction, Piece, Sign, SignKind
-from contigtools.signs import SIGN_TEXTS
+from contigtools.music.piece import Barline, Direction, Part, Piece, Sign, SignKind
+from contigtools.music.signs import SIGN_TEXTS
 
 # How each sign is written: what stands before and after its text.
 SIGN_AFFIXES: dict[SignKind, tuple[str, str]] = {
@@ -68,7 +68,7 @@ class Context:
         if field.startswith("*clef"):
             spine.percussion = field.startswith("*clefX")
         elif field.startswith('*I"') and field[3:]:
-            self._piece.part_names[spine.track.part] = field[3:]
+            self._piece.parts[spine.track.part] = Part(field[3:])
         elif field.startswith("*S/"):
             spine.ossia = field == "*S/ossia" or (
                 spine.layer > 0 and field not in ("*S/sic", "*S/fin")

@@ -8,7 +8,7 @@ from contigtools.errors import InputError
 from contigtools.formats.kern.spines import Spine
 from contigtools.formats.kern.tokens import Written
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
-from contigtools.piece import Head, Note, Piece, SpanEnd
+from contigtools.music.piece import Head, Note, Piece, SpanEnd
 
 HeadAt = tuple[Note, int]  # a note, and the index of one of its heads
 Attack = tuple[Spine, Written, Head]

@@ -3,18 +3,18 @@
 from operator import itemgetter
 
 from contigtools.errors import InputError
-from contigtools.formats.humdrum import lines_of
 from contigtools.formats.kern import record
 from contigtools.formats.kern.context import Context, parse_sign
+from contigtools.formats.kern.humdrum import lines_of
 from contigtools.formats.kern.notes import Attack, HeadAt, NoteBuilder, new_note
 from contigtools.formats.kern.side_spines import SideSpines, assign_tracks
 from contigtools.formats.kern.spines import Block, Spine, Track, blocks_of, number_layers
 from contigtools.formats.kern.tokens import Written, parse_token
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
-from contigtools.meter import bar_quarters
-from contigtools.piece import Direction, Head, Piece, reading_order
-from contigtools.rhythm import common_ticks
-from contigtools.text import decoding_notices
+from contigtools.music.meter import bar_quarters
+from contigtools.music.piece import Direction, Head, Piece, reading_order
+from contigtools.music.rhythm import common_ticks
+from contigtools.music.text import decoding_notices
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
 Timed = tuple[int, list[tuple[Written, Head]], bool]

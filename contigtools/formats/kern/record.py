@@ -15,10 +15,10 @@ from operator import itemgetter
 from struct import pack
 from zlib import crc32
 
-from contigtools import meter
 from contigtools.errors import InputError
-from contigtools.piece import Note, Piece, Separation
-from contigtools.timing import is_performed
+from contigtools.music import meter
+from contigtools.music.piece import Note, Piece, Separation
+from contigtools.timing.steadying import is_performed
 
 PREFIX = "vsep-"
 VERSION = "1"
@@ -113,7 +113,7 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
     if "separated" in flags:
         policy = entries.get("policy", "")
         piece.separation = Separation(policy, "streams" in flags, order, "staves" in flags)
-    piece.part_names.clear()
+    piece.parts.clear()
     _return_directions(piece, by_spine)
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 from contigtools.formats.kern.notes import HeadAt, replace_head
 from contigtools.formats.kern.spines import Track
-from contigtools.piece import Annotation, Direction, Piece
-from contigtools.signs import HAIRPIN_STOPS
+from contigtools.music.piece import Annotation, Direction, Piece
+from contigtools.music.signs import HAIRPIN_STOPS
 
 LYRICS = ("text", "silbe")
 DYNAMICS = ("dynam", "dyn")

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from contigtools.formats.humdrum import one_line
-from contigtools.formats.layout.types import Beam, Chord
-from contigtools.piece import Barline
+from contigtools.formats.kern.humdrum import one_line
+from contigtools.music.piece import Barline
+from contigtools.notation.layout import Beam, Chord
 
 _BEAMS = {"begin": "L", "continue": "", "end": "J", "forward hook": "K", "backward hook": "k"}
 _STEMS = {1: "/", -1: "\\", 0: ""}

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from contigtools.errors import InputError
-from contigtools.formats.humdrum import ORNAMENTS
+from contigtools.formats.kern.humdrum import ORNAMENTS
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
-from contigtools.pitch import midi_number
-from contigtools.rhythm import Ratio, quarters_of
+from contigtools.music.pitch import midi_number
+from contigtools.music.rhythm import Ratio, quarters_of
 
 _TREMOLO = re.compile(r"@+[0-9]+@+")
 _RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from contigtools.formats.humdrum import one_line, reference_record
 from contigtools.formats.kern import record
 from contigtools.formats.kern.body import Body
 from contigtools.formats.kern.columns import annotation_spine, side_spines
+from contigtools.formats.kern.humdrum import one_line, reference_record
 from contigtools.formats.kern.score_signs import ScoreSigns
-from contigtools.formats.layout import lay_out
-from contigtools.formats.notate import notate
-from contigtools.piece import Piece
+from contigtools.music.piece import Piece
+from contigtools.notation.notating import notate
+from contigtools.notation.staves import lay_out
 
 _HEADER_KEYS = ("C", "O")  # the composer and the work; other references follow the music
 

@@ -5,12 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import pairwise
 
-from contigtools.errors import InputError
-from contigtools.formats.keys import fifths_of, key_of, signature_of
-from contigtools.limits import MAX_BARS
-from contigtools.meter import Bars, Meters
-from contigtools.piece import Barline, MidiEvent, Piece, Sign, SignKind
-from contigtools.rhythm import reduced
+from contigtools.music.keys import fifths_of, key_of, signature_of
+from contigtools.music.meter import Bars, Meters, add_bars
+from contigtools.music.piece import MidiEvent, Piece, Sign, SignKind
+from contigtools.music.rhythm import reduced
 
 DRUM_CHANNEL = 9
 TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
@@ -41,31 +39,6 @@ def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:
         holding[sign_kind] = text
     if "meter" in holding:
         add_bars(piece)
-
-
-def add_bars(piece: Piece, pickup: int = 0) -> None:
-    """Draw barlines by the meter signs. A short first meter that lasts one bar is a pickup."""
-    changes = [sign for sign in piece.signs if sign.kind == "meter"]
-    if not changes or changes[0].time:
-        changes.insert(0, Sign(0, "meter", "4/4"))
-        piece.signs.insert(0, changes[0])
-    meters = Meters(piece)
-    if len(changes) > 1 and changes[1].time == meters.bar_length(0) < meters.bar_length(
-        changes[1].time
-    ):
-        piece.signs.remove(changes[1])
-        piece.signs[piece.signs.index(changes[0])] = changes[1]._replace(time=0)
-        del changes[0]
-    starts: list[int] = []
-    ends = [min(sign.time, piece.length) for sign in changes[1:]]
-    for sign, end in zip(changes, [*ends, piece.length], strict=True):
-        bars = range(sign.time or pickup, end, max(meters.bar_length(sign.time), 1))
-        if len(starts) + len(bars) > MAX_BARS:
-            raise InputError(f"the piece has more than {MAX_BARS:,} bars")
-        starts += bars
-    piece.barlines = [
-        Barline(time, str(number), "" if time else "-") for number, time in enumerate(starts, 1)
-    ]
 
 
 def conductor_events(piece: Piece) -> list[tuple[int, bytes]]:

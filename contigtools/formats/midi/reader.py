@@ -13,7 +13,7 @@ from contigtools.errors import InputError
 from contigtools.formats.midi.conductor import DRUM_CHANNEL, GRACE, add_signs_and_bars
 from contigtools.formats.midi.parsing import DAMAGED, parse
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
-from contigtools.piece import MidiEvent, Note, Piece, Touch
+from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
 
 
 class _Stroke(NamedTuple):
@@ -31,7 +31,6 @@ def read(data: bytes, name: str) -> Piece:
     piece = Piece(name, file.ticks_per_beat, [])
     events: list[MidiEvent] = []
     unended = sum(_read_track(track, piece, events) for track in file.tracks)
-    piece.part_names = {part: name for part, name in piece.part_names.items() if name}
     if file.ticks_per_beat < 0:
         events = _count_frames(piece, events)
     if len(piece.notes) > MAX_NOTES or piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
@@ -75,7 +74,7 @@ def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
         for (channel, pitch), key in strokes.items()
         for down, up in _pair(key, time, piece.ticks_per_quarter)
     ]
-    above = len(piece.part_names)
+    above = len(piece.parts)
     channels = sorted({pair[1] for pair in pairs})
     parts = {channel: part for part, channel in enumerate(channels, above + 1)}
     for _, channel, pitch, down, up in sorted(pairs):
@@ -86,7 +85,7 @@ def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
         piece.notes.append(note)
         piece.length = max(piece.length, note.onset + note.duration)
     name = name.strip("\0 ")
-    piece.part_names |= dict.fromkeys(parts.values(), name)
+    piece.parts |= dict.fromkeys(parts.values(), Part(name))
     if name and not (piece.notes or events or any(hasattr(item, "channel") for _, item in others)):
         piece.references = [("OTL", name)]
     events += [

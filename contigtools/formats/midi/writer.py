@@ -17,7 +17,7 @@ from contigtools.formats.midi.conductor import (
     meta_event,
     variable_length,
 )
-from contigtools.piece import MidiEvent, Note, Piece, Touch
+from contigtools.music.piece import MidiEvent, Note, Piece, Touch
 
 Event = tuple[int, bytes]  # time and message
 Source = tuple[int, int]  # part and channel in the MIDI input

@@ -14,8 +14,8 @@ from contigtools.formats.musicxml.part import Measure, PartReader, Written
 from contigtools.formats.musicxml.signs import joined_style
 from contigtools.formats.musicxml.values import in_ticks
 from contigtools.limits import MAX_QUARTERS
-from contigtools.piece import Barline, Direction, Head, Note, Piece, Sign, SpanEnd
-from contigtools.rhythm import common_ticks
+from contigtools.music.piece import Barline, Direction, Head, Note, Part, Piece, Sign, SpanEnd
+from contigtools.music.rhythm import common_ticks
 
 _BAR_NUMBER = re.compile(r"[0-9]{1,9}[a-z]?")
 _time = attrgetter("time")
@@ -34,8 +34,8 @@ def assemble(piece: Piece, parts: list[tuple[str, PartReader]]) -> None:
         piece.left_out["slurs that join no two notes"] += part.slur_starts - len(part.slurs)
         piece.notes += merge_ties(_place_heads(part, starts, staves_above), piece.left_out)
         piece.directions += _place_directions(part, starts, staves_above)
-        if name:
-            piece.part_names |= {staves_above + 1 + staff: name for staff in range(part.staves)}
+        for staff in range(1, part.staves + 1):
+            piece.parts[staves_above + staff] = Part(name, staff=staff)
         staves_above += part.staves
     piece.notes.sort(key=attrgetter("onset"))
     piece.directions.sort(key=_time)

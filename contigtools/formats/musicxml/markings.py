@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from contigtools.formats.keys import alterations
 from contigtools.formats.musicxml.vocabulary import MARK_GROUPS
-from contigtools.piece import Note
-from contigtools.pitch import SEMITONES, step_alter_octave
-from contigtools.rhythm import drawn_value
+from contigtools.music.keys import alterations
+from contigtools.music.piece import Note
+from contigtools.music.pitch import SEMITONES, step_alter_octave
+from contigtools.music.rhythm import drawn_value
 
 _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in group.items()} | {
     "detached-legato": ("'", "~"),

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from itertools import groupby
 
-from contigtools.formats.layout.types import Chord, Layer, Notehead
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
-from contigtools.piece import Note, Piece
-from contigtools.pitch import step_alter_octave
-from contigtools.rhythm import reduced
+from contigtools.music.piece import Note, Piece
+from contigtools.music.pitch import step_alter_octave
+from contigtools.music.rhythm import reduced
+from contigtools.notation.layout import Chord, Layer, Notehead
 
 _STEMS = {0: "", 1: "<stem>up</stem>", -1: "<stem>down</stem>"}
 _SLUR_NUMBERS = 8  # MusicXML has 16: slurs take the odd ones, phrase marks the even

@@ -13,8 +13,8 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml import markings, signs, values
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
 from contigtools.limits import MAX_SPINES
-from contigtools.piece import Direction, Head, Note, Sign
-from contigtools.signs import HAIRPIN_STOPS, DirectionKind
+from contigtools.music.piece import Direction, Head, Note, Sign
+from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
 
 _ALTERS = {name: str(alter) for alter, name in ACCIDENTALS.items()}
 _STEMS = {"up": 1, "down": -1}

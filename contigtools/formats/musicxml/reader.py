@@ -15,8 +15,8 @@ from contigtools.formats.musicxml.part import PartReader
 from contigtools.formats.musicxml.values import TooCoarse
 from contigtools.formats.musicxml.vocabulary import CREATORS, REFERENCE_PATHS
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
-from contigtools.piece import Piece
-from contigtools.rhythm import common_ticks
+from contigtools.music.piece import Piece
+from contigtools.music.rhythm import common_ticks
 
 _MAX_IDLE_BYTES = 8 * 2**20  # in chunks that finish no measure, and so stay in memory
 # Ticks to the quarter while reading: fine enough that a second reading is seldom needed.

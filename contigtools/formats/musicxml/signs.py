@@ -7,10 +7,10 @@ from math import lcm
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
-from contigtools.formats.keys import key_of, signature_of
 from contigtools.formats.musicxml.values import number, whole_number, written_value
 from contigtools.formats.musicxml.vocabulary import BAR_STYLES, METER_SYMBOLS
-from contigtools.piece import Sign
+from contigtools.music.keys import key_of, signature_of
+from contigtools.music.piece import Sign
 
 
 def meter_signs(time: int, element: Element) -> list[Sign]:

@@ -7,13 +7,13 @@ from collections import defaultdict
 from math import gcd
 from operator import itemgetter
 
-from contigtools.formats.keys import alterations, fifths_of, key_of
-from contigtools.formats.layout.types import Layer, Layout, Measure, Staff
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.note_writer import NoteWriter
 from contigtools.formats.musicxml.vocabulary import HAIRPINS, METER_SYMBOLS
-from contigtools.meter import Bars, bar_quarters
-from contigtools.piece import Direction, Piece, SignKind
+from contigtools.music.keys import alterations, fifths_of, key_of
+from contigtools.music.meter import Bars, bar_quarters
+from contigtools.music.piece import Direction, Piece, SignKind
+from contigtools.notation.layout import Layer, Layout, Measure, Staff
 
 Placed = tuple[int, str]  # a time, and the XML that stands there
 

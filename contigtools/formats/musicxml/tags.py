@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from contigtools.formats.musicxml.vocabulary import BAR_STYLES, MARK_GROUPS, TYPE_LENGTHS
-from contigtools.pitch import step_alter_octave
-from contigtools.rhythm import Ratio, drawn_value
+from contigtools.music.pitch import step_alter_octave
+from contigtools.music.rhythm import Ratio, drawn_value
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.vocabulary import TYPE_LENGTHS
-from contigtools.pitch import SEMITONES, plain_spelling, spell
+from contigtools.music.pitch import SEMITONES, plain_spelling, spell
 
 _DECIMAL = re.compile(r"\s*[-+]?(\d{1,15}(\.\d{0,20})?|\.\d{1,20})\s*")
 _STEPS = "CDEFGAB"

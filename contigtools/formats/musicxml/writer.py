@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from io import BytesIO
 
-from contigtools.formats.layout import lay_out
 from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
-from contigtools.formats.notate import notate
-from contigtools.piece import Piece
+from contigtools.music.piece import Piece
+from contigtools.notation.notating import notate
+from contigtools.notation.staves import lay_out
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DOCTYPE = (

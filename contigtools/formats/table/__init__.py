@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from contigtools.errors import InputError
-from contigtools.formats.cells import (
+from contigtools.formats.kern.humdrum import lines_of, parse_reference
+from contigtools.formats.table.escapes import escape, unescape
+from contigtools.formats.table.heads import heads_cell, parse_heads
+from contigtools.formats.table.records import Record, read_records, stated_ticks, write_records
+from contigtools.formats.tsv.cells import (
     REQUIRED,
     Columns,
     confidence_cells,
@@ -13,14 +17,10 @@ from contigtools.formats.cells import (
     mapped,
     whole_number,
 )
-from contigtools.formats.humdrum import lines_of, parse_reference
-from contigtools.formats.table.escapes import escape, unescape
-from contigtools.formats.table.heads import heads_cell, parse_heads
-from contigtools.formats.table.records import Record, read_records, stated_ticks, write_records
-from contigtools.formats.times import EXPECTED, read_times, time_cells
-from contigtools.meter import Bars
-from contigtools.piece import Head, Note, Piece, Separation, Touch
-from contigtools.pitch import SPELLING, midi_number
+from contigtools.formats.tsv.times import EXPECTED, read_times, time_cells
+from contigtools.music.meter import Bars
+from contigtools.music.piece import Head, Note, Piece, Separation, Touch
+from contigtools.music.pitch import SPELLING, midi_number
 
 # These always stand first and in this order, so that awk can count on their places.
 FIXED = (*REQUIRED, "bar", "beat", "part", "contig", "fragment", "voice", "confidence", "step")

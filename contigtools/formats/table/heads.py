@@ -5,10 +5,10 @@
 
 import re
 
-from contigtools.formats.humdrum import ORNAMENTS
+from contigtools.formats.kern.humdrum import ORNAMENTS
 from contigtools.formats.table.escapes import escape, unescape
-from contigtools.piece import Head, SpanEnd
-from contigtools.rhythm import ticks_of
+from contigtools.music.piece import Head, SpanEnd
+from contigtools.music.rhythm import ticks_of
 
 _SPAN = re.compile(r"([(){}])([0-9]{1,18})")
 # Anything else would change the rhythm, pitch, ties or slurs of the kern token that it joins.

@@ -6,11 +6,20 @@ from operator import itemgetter
 from typing import Any
 
 from contigtools.errors import InputError
-from contigtools.formats.humdrum import parse_reference, reference_record
+from contigtools.formats.kern.humdrum import parse_reference, reference_record
 from contigtools.formats.table.escapes import escape, unescape
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
-from contigtools.piece import Annotation, Barline, Direction, MidiEvent, Piece, Separation, Sign
-from contigtools.signs import is_direction, is_sign
+from contigtools.music.piece import (
+    Annotation,
+    Barline,
+    Direction,
+    MidiEvent,
+    Part,
+    Piece,
+    Separation,
+    Sign,
+)
+from contigtools.music.signs import is_direction, is_sign
 
 PREFIX = "vsep-"
 VERSION = "1"
@@ -34,7 +43,7 @@ def write_records(piece: Piece) -> Iterator[str]:
     if separation := piece.separation:
         flags = int(separation.streams), int(separation.used_staves)
         yield record("separation", separation.policy, *flags, *separation.order)
-    yield from (record("part", *entry) for entry in piece.part_names.items())
+    yield from (record("part", number, part.name) for number, part in piece.parts.items())
     yield from (record("sign", *sign) for sign in piece.signs)
     yield from (record("barline", *barline) for barline in piece.barlines)
     yield from (record("direction", *each[:3], *each.parts) for each in piece.directions)
@@ -108,7 +117,7 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
         case "spine", name if name.isalnum() and name != "kern":
             piece.annotations.append(Annotation(name, []))
         case "part", part, name:
-            piece.part_names[count(part)] = name
+            piece.parts[count(part)] = Part(name)
         case "separation", policy, streams, staves, *order:
             closed = list(map(count, order))
             piece.separation = Separation(policy, streams == "1", closed, staves == "1")

@@ -7,9 +7,9 @@ some other way, seconds) travels among the extra columns, and takes its own plac
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from contigtools import meter
 from contigtools.errors import InputError
-from contigtools.formats.cells import (
+from contigtools.formats.tsv.bars import add_bars, add_tempo
+from contigtools.formats.tsv.cells import (
     BLANKS,
     REQUIRED,
     Columns,
@@ -18,11 +18,11 @@ from contigtools.formats.cells import (
     fit_length,
     mapped,
 )
-from contigtools.formats.times import EXPECTED, literal, read_times, time_cells
-from contigtools.formats.tsv.bars import add_bars, add_tempo
 from contigtools.formats.tsv.sheet import Row, as_text, from_text, read_sheet, with_decimal_points
-from contigtools.piece import Note, Piece, Separation
-from contigtools.text import decoding_notices
+from contigtools.formats.tsv.times import EXPECTED, literal, read_times, time_cells
+from contigtools.music import meter
+from contigtools.music.piece import Note, Part, Piece, Separation
+from contigtools.music.text import decoding_notices
 
 STANDARD = ("piece", *REQUIRED, "beat", "part", "contig", "voice", "confidence")
 _KNOWN = (*STANDARD, "seconds", "pin", "used_staves")
@@ -139,7 +139,7 @@ def _piece(name: str, columns: Columns) -> Piece:
     parts, labels = _numbered(columns, "part", piece.notes)
     voices, _ = _numbered(columns, "voice", piece.notes)
     if labels:
-        piece.part_names = dict(enumerate(labels, 1))
+        piece.parts = dict(enumerate(map(Part, labels), 1))
         extras.append("part")
     piece.extra_columns = tuple(extras)
     extra_cells = [mapped(from_text, cells[column]) for column in extras]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from contigtools.limits import MAX_BARS
-from contigtools.piece import Barline, Piece, Sign
-from contigtools.rhythm import reduced
-from contigtools.signs import SIGN_TEXTS
+from contigtools.music.piece import Barline, Piece, Sign
+from contigtools.music.rhythm import reduced
+from contigtools.music.signs import SIGN_TEXTS
 
 
 def add_bars(piece: Piece, beats: list[int]) -> bool:

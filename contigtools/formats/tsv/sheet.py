@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from contigtools.errors import InputError
-from contigtools.formats.cells import REQUIRED
+from contigtools.formats.tsv.cells import REQUIRED
 
 Row = tuple[int, list[str]]  # line number and cells
 

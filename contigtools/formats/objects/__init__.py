@@ -1,0 +1,1 @@
+"""Music held in Python objects rather than in files."""

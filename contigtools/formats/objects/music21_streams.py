@@ -1,0 +1,234 @@
+"""MEI, ABC and music21 streams. Each becomes MusicXML, so that one reader serves them all."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from copy import deepcopy
+from fractions import Fraction
+from io import StringIO
+from itertools import zip_longest
+from operator import attrgetter
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from contigtools.errors import InputError
+from contigtools.formats.mei.implied import MEI, spell_out
+from contigtools.formats.musicxml import document
+from contigtools.formats.musicxml.assembly import merge_ties
+from contigtools.formats.musicxml.markings import plain
+from contigtools.formats.musicxml.part import Written
+from contigtools.formats.musicxml.reader import read as read_musicxml
+from contigtools.music.keys import signature_of
+from contigtools.music.meter import Bars
+from contigtools.music.piece import Note, Piece, Sign
+from contigtools.music.pitch import spell
+from contigtools.music.rhythm import common_ticks
+from contigtools.music.text import decoding_notices
+
+MAX_MEI_BYTES = 32 * 2**20
+MAX_ABC_BYTES = 2**20  # a tune
+_MEI_REFERENCES = (
+    ("COM", ".//{*}composer"),
+    ("COM", ".//{*}persName[@role='composer']"),
+    ("OTL", ".//{*}titlePart[@type='main']"),
+    ("OTL", ".//{*}title"),
+)
+# What abc2xml reports when it has changed or skipped notes.
+_ABC_FAULT = re.compile(r"(misplaced symbol|illegal duration|duration too small|error\b).*")
+
+
+def read_mei(data: bytes, name: str) -> Piece:
+    """The score in an MEI file; several movements follow one another."""
+    if len(data) > MAX_MEI_BYTES:
+        raise InputError(f"an MEI file may have at most {MAX_MEI_BYTES // 2**20} MB")
+    root = document.parse(data)
+    if not root.tag.startswith(MEI) or root.find(f".//{MEI}measure") is None:
+        raise InputError("not MEI in common notation: it has no <measure> in MEI's namespace")
+    version = root.get("meiversion", "5")
+    if not version.startswith(("4", "5")):  # the only ones that converter21 takes
+        root.set("meiversion", "4.0" if version < "4" else "5.0")
+    references = _take_mei_header(root)
+    spell_out(root)
+    from converter21.mei import MeiReader
+
+    with _refusing("converter21 cannot read this MEI"):
+        parsed = MeiReader(tostring(root, "unicode")).run(None)
+    scores = list(parsed.scores) if hasattr(parsed, "scores") else [parsed]
+    piece = read_musicxml(_in_succession([_export(score) for score in scores]), name)
+    piece.references = references
+    return piece
+
+
+def _take_mei_header(root: Element) -> list[tuple[str, str]]:
+    """Read and empty the header: converter21 4.0 fails on it under music21 10."""
+    references: list[tuple[str, str]] = []
+    for head in root.findall(f".//{MEI}meiHead"):
+        for key, path in _MEI_REFERENCES:
+            texts = (plain("".join(item.itertext())) for item in head.iterfind(path))
+            if key not in dict(references) and (text := next(filter(None, texts), "")):
+                references.append((key, text))
+        head.clear()
+    return references
+
+
+def read_abc(data: bytes, name: str) -> Piece:
+    """One tune, after the header of its file."""
+    if len(data) > MAX_ABC_BYTES:
+        raise InputError(f"an ABC tune may have at most {MAX_ABC_BYTES // 2**20} MB", 1)
+    text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
+    if re.search(r"(?m)^(%%|I:)abc-include", text):
+        raise InputError("abc-include is not followed: paste the other file in", 1)
+    if not re.search(r"(?m)^K:", text):
+        raise InputError("not ABC: it has no K: line", 1)
+    from converter21.abc import abc2xml
+
+    abc2xml.getInfo()
+    with _refusing("converter21 cannot read the tune that starts here", 1):
+        score = abc2xml.getXmlDocs(text, rOpt=True)[0]
+    if fault := _ABC_FAULT.search(abc2xml.getInfo()):
+        raise InputError(f"in the tune that starts here: {fault[0][:80]}", 1)
+    _check_bars_agree(score)
+    piece = read_musicxml(tostring(score), name)
+    piece.notices += decoding_notices([text])
+    return piece
+
+
+def _check_bars_agree(score: Element) -> None:
+    """ABC's voices run by their own time and MusicXML's by the bar, so the two must agree."""
+
+    def length(bar: Element) -> int:
+        time = longest = 0
+        for item in bar:
+            if item.find("chord") is None:
+                time += int(item.findtext("duration", "0")) * (-1 if item.tag == "backup" else 1)
+                longest = max(longest, time)
+        return longest
+
+    rows = list(zip_longest(*(part.findall("measure") for part in score.findall("part"))))
+    for number, row in enumerate(rows[:-1], 1):
+        played = [bar for bar in row if bar is not None and bar.find("note/pitch") is not None]
+        lengths = list(map(length, played))
+        if lengths and 16 * min(lengths) < 15 * max(lengths):  # tuplets are rounded
+            cause = f"bar {number} is longer in one voice than in another"
+            raise InputError(f"in the tune that starts here: {cause}", 1)
+
+
+def from_stream(stream: Any) -> Piece:
+    """The notes of a music21 stream at sounding pitch, in the order of `stream.recurse()`."""
+    if "Opus" in stream.classes:
+        raise InputError("this holds several pieces: loop over its scores")
+    if "Measure" not in stream.classes and not stream.recurse().getElementsByClass("Measure"):
+        return _from_unbarred(stream)
+    piece = read_musicxml(_export(deepcopy(stream)), "stream")
+    if not (stream.metadata and stream.metadata.bestTitle):
+        piece.references = []  # music21 makes some up
+    bars = Bars(piece)
+    piece.notes.sort(key=lambda note: (note.part, bars.index(note.onset), note.layer))
+    return piece
+
+
+def to_score(piece: Piece) -> Any:
+    """A music21 score with a part for each voice."""
+    from music21.converter import parseData
+
+    from contigtools.formats.musicxml.writer import write
+
+    return parseData(write(piece).decode(), format="musicxml")
+
+
+@contextmanager
+def _refusing(cause: str, line: int | None = None) -> Iterator[None]:
+    """Silence a library, and turn whatever it raises into a refusal."""
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
+            yield
+    except Exception as error:
+        raise InputError(f"{cause}: {' '.join(str(error).split())[:100]}", line) from None
+
+
+def _export(stream: Any) -> bytes:
+    from music21.musicxml.m21ToXml import GeneralObjectExporter
+
+    with _refusing("music21 cannot notate this score"):
+        _mark_short_bars(stream)
+        data: bytes = GeneralObjectExporter(stream).parse()
+    return data
+
+
+def _mark_short_bars(stream: Any) -> None:
+    """music21 fills a pickup or a divided bar with rests unless it is marked as short."""
+    for staff in stream.getElementsByClass("Part") or [stream]:
+        bars, full = list(staff.getElementsByClass("Measure")), 0
+        for bar, following in zip_longest(bars, bars[1:]):
+            if bar.timeSignature is not None or not full:
+                full = bar.barDuration.quarterLength
+            length = bar.highestTime if following is None else following.offset - bar.offset
+            if 0 < length < full:
+                bar.paddingLeft, bar.paddingRight = 0, full - length
+
+
+def _in_succession(movements: list[bytes]) -> bytes:
+    """One MusicXML document: each movement's parts continue those of the first, top to bottom."""
+    first, *later = map(document.parse, movements)
+    for movement in later:
+        if len(movement.findall("part")) != len(first.findall("part")):
+            raise InputError("the movements have different parts: put each in a file of its own")
+        for part, continuation in zip(first.findall("part"), movement.findall("part"), strict=True):
+            part.extend(continuation)
+    data: bytes = tostring(first)
+    return data
+
+
+def _from_unbarred(stream: Any) -> Piece:
+    """Notes with no measures are taken as they lie: notating them would cut and reorder them."""
+    if any(
+        item.atSoundingPitch is False for item in stream.recurse(streamsOnly=True, includeSelf=True)
+    ):
+        stream = stream.toSoundingPitch()
+    found = [
+        (part, Fraction(item.getOffsetInHierarchy(staff)), Fraction(item.quarterLength), item)
+        for part, staff in enumerate(stream.getElementsByClass("Part") or [stream], 1)
+        for item in staff.recurse()
+        if "Harmony" not in item.classes and not item.isStream
+    ]
+    quarter = common_ticks(span.denominator for _, *spans, _ in found for span in spans)
+    piece = Piece("stream", quarter, [])
+    heads, signs = [], {}
+    for part, time, length, item in found:
+        onset = int(time * quarter)
+        if sign := _sign(onset, item):
+            signs[sign[:2]] = sign
+        for member in getattr(item, "notes", [item]):
+            if "Unpitched" in member.classes:
+                piece.left_out["unpitched notes"] += 1
+            elif "Note" in member.classes:
+                pitch, tie = member.pitch, member.tie.type if member.tie else ""
+                note = Note(
+                    onset, int(length * quarter), pitch.midi, part, grace_order=-(not length)
+                )
+                if not pitch.spellingIsInferred and pitch.alter % 1 == 0 and pitch.ps == pitch.midi:
+                    note.spelling = spell(pitch.step, int(pitch.alter), pitch.implicitOctave)
+                heads.append(
+                    Written(
+                        note, str(part), tie in ("stop", "continue"), tie in ("start", "continue")
+                    )
+                )
+    kept = set(map(id, merge_ties(sorted(heads, key=lambda head: head.note.onset), piece.left_out)))
+    piece.notes = [head.note for head in heads if id(head.note) in kept]
+    piece.length = max((note.onset + note.duration for note in piece.notes), default=0)
+    piece.signs = sorted(signs.values(), key=attrgetter("time"))
+    piece.left_out = +piece.left_out
+    return piece
+
+
+def _sign(time: int, item: Any) -> Sign | None:
+    if "TimeSignature" in item.classes:
+        return Sign(time, "meter", f"{item.numerator}/{item.denominator}")
+    if "KeySignature" in item.classes and item.sharps is not None:
+        return Sign(time, "key_signature", signature_of(item.sharps))
+    if "MetronomeMark" in item.classes and item.getQuarterBPM():
+        return Sign(time, "tempo", f"{item.getQuarterBPM():.7g}")
+    return None

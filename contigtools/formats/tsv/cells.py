@@ -1,0 +1,108 @@
+"""Columns of text as numbers, for the table and for TSV. Each distinct cell is parsed once."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from contigtools.errors import InputError
+from contigtools.limits import MAX_NOTES, MAX_QUARTERS
+from contigtools.music.piece import Note, Piece
+
+Value = TypeVar("Value")
+Key = TypeVar("Key", bound=Hashable)
+
+REQUIRED = ("onset", "duration", "pitch")
+BLANKS = frozenset(("", ".", "-", "na", "n/a", "nan", "none", "null", "<na>", "#n/a"))
+
+
+class _Results(dict[Key, Value]):
+    """Twice as fast as `functools.cache` where a few keys recur."""
+
+    def __init__(self, function: Callable[[Key], Value]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Key) -> Value:
+        value = self[key] = self._function(key)
+        return value
+
+
+def mapped(function: Callable[[Key], Value], keys: Iterable[Key]) -> list[Value]:
+    return list(map(_Results(function).__getitem__, keys))
+
+
+class Columns:
+    """The cells of one piece, by column name."""
+
+    def __init__(self, cells: dict[str, Sequence[str]], lines: Sequence[int]) -> None:
+        if len(lines) > MAX_NOTES:
+            raise InputError(f"more than {MAX_NOTES:,} notes", lines[MAX_NOTES])
+        self.cells = cells
+        self.lines = lines
+
+    def refusal(self, name: str, cell: str, expected: str) -> InputError:
+        line = self.lines[self.cells[name].index(cell)]
+        return InputError(f"{name} is {cell[:40]!r}; it must be {expected}", line)
+
+    def parse(self, name: str, function: Callable[[str], Value], expected: str) -> list[Value]:
+        """The column's values; `function` raises ValueError. A missing column is read as dots."""
+
+        def checked(cell: str) -> Value:
+            try:
+                return function(cell)
+            except (ValueError, ArithmeticError):
+                raise self.refusal(name, cell, expected) from None
+
+        if name not in self.cells:
+            return [function(".")] * len(self.lines)
+        return mapped(checked, self.cells[name])
+
+    def counts(self, name: str, low: int = 0, high: int = MAX_NOTES) -> list[int]:
+        """Whole numbers, with 0 for a blank."""
+        return self.parse(
+            name,
+            lambda cell: 0 if cell.lower() in BLANKS else whole_number(cell, low, high),
+            f"empty or a whole number from {low} to {high:,}",
+        )
+
+    def pitches(self) -> list[int]:
+        expected = "a MIDI number from 0 to 127 (60 is middle C)"
+        return self.parse("pitch", lambda cell: whole_number(cell, 0, 127), expected)
+
+    def confidences(self) -> list[float | None]:
+        return self.parse("confidence", _confidence, "empty or a number from 0 to 1")
+
+
+def whole_number(cell: str, low: int, high: int) -> int:
+    """Spreadsheets and pandas may write 60 as 60.0 or 60,00."""
+    number = float(cell.replace(",", "."))
+    if not (number.is_integer() and low <= number <= high):
+        raise ValueError(cell)
+    return int(number)
+
+
+def _confidence(cell: str) -> float | None:
+    if cell.lower() in BLANKS:
+        return None
+    number = float(cell.replace(",", ".").removesuffix("%")) / (100 if "%" in cell else 1)
+    if not 0 <= number <= 1:
+        raise ValueError(cell)
+    return round(number, 4)
+
+
+def count_cells(numbers: Sequence[float | None], blank: str) -> list[str]:
+    if not any(numbers):
+        return [blank] * len(numbers)
+    return mapped(lambda number: str(number) if number else blank, numbers)
+
+
+def confidence_cells(notes: Iterable[Note], blank: str) -> list[str]:
+    confidences = [note.confidence for note in notes]
+    return mapped(lambda value: blank if value is None else f"{value:.4f}", confidences)
+
+
+def fit_length(piece: Piece, lines: Sequence[int]) -> None:
+    """Make the piece as long as its notes at least."""
+    ends = [note.onset + note.duration for note in piece.notes]
+    piece.length = max([piece.length, *ends])
+    if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
+        line = lines[ends.index(piece.length)] if piece.length in ends else None
+        raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes", line)

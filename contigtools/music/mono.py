@@ -1,0 +1,49 @@
+"""The benchmark reduction: every part becomes a single line."""
+
+from dataclasses import replace
+
+from contigtools.errors import InputError
+from contigtools.music.piece import Head, Note, Piece, reading_order
+
+
+def reduce_to_mono(piece: Piece) -> Piece:
+    """Each part's first layer, the top note of each chord, cut at the part's next onset.
+
+    Grace notes go. Notes of no known part stay as they are, and all keep their order.
+    """
+    notes = piece.notes
+    if notes and not any(note.part for note in notes):
+        raise InputError("--mono needs the source's parts, and this piece has none")
+    durations: dict[int, int] = {}  # of the notes that stay, by index
+    latest: dict[int, int] = {}  # the index of each part's last note so far
+    for index in sorted(range(len(notes)), key=lambda index: reading_order(notes[index])):
+        note = notes[index]
+        if not note.duration or (note.part and note.layer):
+            continue
+        if note.part and note.part in latest:
+            previous = latest[note.part]
+            room = note.onset - notes[previous].onset
+            if not room:
+                continue
+            durations[previous] = min(durations[previous], room)
+        latest[note.part] = index
+        durations[index] = note.duration
+
+    if all(durations.get(index) == note.duration for index, note in enumerate(notes)):
+        return piece
+    if piece.separation:
+        raise InputError("already separated with all its notes: give --mono to the first command")
+    return replace(piece, notes=[_cut(notes[i], durations[i]) for i in sorted(durations)])
+
+
+def _cut(note: Note, duration: int) -> Note:
+    """The note with that duration, and without the contig that it had among the other notes."""
+    if duration == note.duration and not note.contig:
+        return note
+    heads: list[Head] = []
+    left = duration
+    for head in note.heads:
+        if left > 0:
+            heads.append(head if head.duration <= left else head._replace(duration=left, rhythm=""))
+        left -= head.duration
+    return replace(note, duration=duration, heads=tuple(heads), contig=0, fragment=0)

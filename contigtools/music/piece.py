@@ -1,0 +1,156 @@
+"""A piece as every reader gives it and every writer takes it.
+
+Times are whole ticks from the start, so they are exact. Notation is held in kern's vocabulary,
+whatever the source.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+SignKind = Literal[
+    "meter",  # "3/4"
+    "mensuration",  # the sign drawn for the meter: "c", "c|", "O"
+    "key_signature",  # "f#c#"; "" for no accidentals
+    "key",  # "G", "c#" (minor), "d:dor"
+    "tempo",  # quarter notes a minute: "72", "117.1875"
+    "tempo_words",  # "Allegro"
+    "section",  # a label, "A", or an expansion list, "[A,A,B]"
+    "ending",  # a numbered ending starts, "1"; "" where the last one stops
+]
+
+
+class SpanEnd(NamedTuple):
+    """One end of a slur or phrase mark; both ends have the same `number`, unique in the piece."""
+
+    kind: Literal["slur", "phrase"]
+    number: int
+    starts: bool
+
+
+class Head(NamedTuple):
+    """One written notehead. A tied note has several."""
+
+    duration: int
+    rhythm: str = ""  # as written ("4.", "3%2"; a grace note's drawn value); "" if unknown
+    marks: str = ""  # kern signifiers other than rhythm, pitch, tie, slur, beam and stem
+    spans: tuple[SpanEnd, ...] = ()
+    lyrics: tuple[str, ...] = ()  # a syllable a verse, hyphenated as in **text: "Ky-", "-ri-"
+
+
+class Touch(NamedTuple):
+    """How a MIDI note was played."""
+
+    channel: int
+    velocity: int
+    release_velocity: int = 0
+
+
+@dataclass(slots=True)
+class Note:
+    """A sounding note, with its ties merged."""
+
+    onset: int
+    duration: int  # 0 for a grace note, whose onset is that of the note it leads into
+    pitch: int  # MIDI number, as it sounds
+    part: int = 0  # the source's spine, staff or track, 1 at the top; 0 if unknown
+    layer: int = 0  # the sub-spine or voice within the part, 0 for the first
+    spelling: str = ""  # kern pitch at sounding pitch ("cc#", "BB-"); "" if unknown
+    heads: tuple[Head, ...] = ()  # their durations add up to the note's; () if never written
+    staff: int = 0  # the staff it is printed on, 1 at the top; 0 if unknown
+    stem: int = 0  # 1 up, -1 down, 0 unknown
+    grace_order: int = 0  # grace notes only: -1 just before the onset, -2 before that, and so on
+    touch: Touch | None = None
+    extra: tuple[str, ...] = ()  # cells of the piece's `extra_columns`
+    pin: int = 0  # the voice that the user wants it in; 0 for none
+    contig: int = 0  # where it starts, from 1; 0 before the piece is cut
+    fragment: int = 0  # within that contig, 1 at the top
+    voice: int = 0  # voice or stream, 1 the highest; 0 before separation
+    confidence: float | None = None  # of the link into it, to four decimals
+    step: int = 0  # which connection made the link into it, from 1; 0 if none did
+
+
+class Part(NamedTuple):
+    """What the source says of a spine, a staff, or a channel of a track."""
+
+    name: str = ""  # as printed
+    instrument: str = ""  # as the source names it, apart from the printed name: "Flute"
+    program: int | None = None  # General MIDI, from 0
+    staff: int = 1  # 2 and up: a further staff of the instrument that the part above belongs to
+    transposition: tuple[int, int] = (0, 0)  # steps and semitones from written to sounding pitch
+
+
+class Barline(NamedTuple):
+    time: int
+    number: str = ""  # of the bar that it opens: "12", "12a"
+    style: str = ""  # what follows the number in kern: ":|!", "||", "-"; "=" for a final barline
+
+
+class Sign(NamedTuple):
+    """Something that holds for the whole score from `time` on."""
+
+    time: int
+    kind: SignKind
+    text: str
+
+
+class Direction(NamedTuple):
+    """A marking that belongs to some parts rather than to one note."""
+
+    time: int
+    kind: Literal["dynamic", "hairpin", "words", "rest_fermata"]
+    text: str  # a hairpin is "<" or ">" where it starts and "[" or "]" where it stops
+    parts: tuple[int, ...]
+
+
+class Annotation(NamedTuple):
+    """A spine that describes the whole score, such as **harm."""
+
+    name: str  # without the asterisks
+    tokens: list[tuple[int, str]]  # time and text
+
+
+class MidiEvent(NamedTuple):
+    """A MIDI event that is not a pitched note: tempo, pedal, program, a drum stroke."""
+
+    time: int
+    part: int
+    data: bytes
+
+
+@dataclass(slots=True)
+class Separation:
+    """How the notes got their voices."""
+
+    policy: str
+    streams: bool = False  # it stopped early or cut links, so a voice number names a stream
+    order: list[int] = field(default_factory=list)  # boundaries as closed; n follows contig n
+    used_staves: bool = False  # the source's staves and stems counted as evidence
+
+
+@dataclass(slots=True)
+class Piece:
+    """Notes and all that goes with them. Every list but `notes` is in time order."""
+
+    name: str
+    ticks_per_quarter: int
+    notes: list[Note]
+    length: int = 0  # closing rests included
+    barlines: list[Barline] = field(default_factory=list)
+    signs: list[Sign] = field(default_factory=list)
+    directions: list[Direction] = field(default_factory=list)
+    annotations: list[Annotation] = field(default_factory=list)
+    references: list[tuple[str, str]] = field(default_factory=list)  # ("OTL", "Fugue 2")
+    parts: dict[int, Part] = field(default_factory=dict)  # by number; not all need be described
+    extra_columns: tuple[str, ...] = ()  # a table's unknown columns, passed through
+    midi_events: list[MidiEvent] | None = None  # None unless the source was MIDI
+    separation: Separation | None = None
+    left_out: Counter[str] = field(default_factory=Counter)  # to report: {"ossia notes": 3}
+    notices: list[str] = field(default_factory=list)  # anything else to tell the user, a line each
+
+
+def reading_order(note: Note) -> tuple[int, int, int, int]:
+    """Sort key: by onset, grace notes first, a chord from the top, the longer of a unison first."""
+    return note.onset, note.grace_order, -note.pitch, -note.duration

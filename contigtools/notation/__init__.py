@@ -1,0 +1,1 @@
+"""From a separation to a layout: spelling, staves, clefs, beams and markings."""

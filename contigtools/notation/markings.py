@@ -1,0 +1,164 @@
+"""Gives slurs and directions to the staves that now hold their notes."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from operator import attrgetter
+
+from contigtools.music.piece import Direction, Note
+from contigtools.music.signs import HAIRPIN_STOPS
+from contigtools.notation.layers import Grid, PlacedEnd
+from contigtools.notation.layout import Curve, Staff
+
+_onset = attrgetter("onset")
+_LEVELS = 4  # of overlapping slurs; verovio aborts on more
+_LASTING = frozenset(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"))
+_LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text directions"}
+
+
+def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
+    """Keep the slurs that have both ends in one voice."""
+    lost = {placed.end.number for ends in staves for placed in ends}
+    for ends in staves:
+        stops = {(each.end.number, each.voice): each for each in ends if not each.end.starts}
+        pairs = [
+            (start, stop)
+            for start in ends
+            if start.end.starts
+            and (stop := stops.pop((start.end.number, start.voice), None))
+            and start.position < stop.position
+        ]
+        pairs.sort(key=lambda pair: (pair[0].position, pair[1].position))
+        latest: dict[tuple[str, int], PlacedEnd] = {}  # the last stop of each kind and level
+        drawn = set()  # the notes of a chord share one slur
+        for start, stop in pairs:
+            kind = start.end.kind
+            lost.discard(start.end.number)
+            if (kind, id(start.chord), id(stop.chord)) in drawn:
+                left_out["slurs doubled on a chord"] += 1
+                continue
+            drawn.add((kind, id(start.chord), id(stop.chord)))
+            for level in range(_LEVELS):
+                other = latest.get((kind, level))
+                if not other or other.position < start.position or other.chord is start.chord:
+                    latest[kind, level] = stop
+                    start.chord.curves += (Curve(kind, level, True),)
+                    stop.chord.curves = (Curve(kind, level, False), *stop.chord.curves)
+                    break
+            else:
+                left_out[f"slurs under {_LEVELS} others"] += 1
+    left_out["slurs between voices"] += len(lost)
+
+
+def share_directions(
+    directions: list[Direction],
+    staves: list[Staff],
+    notes: list[list[Note]],
+    grid: Grid,
+    left_out: Counter[str],
+) -> None:
+    """Fill in the directions of each staff, whose notes are given in time order.
+
+    A staff takes a direction if the note that it is playing came from one of the direction's parts.
+    One that rests goes by its next note: it takes the hairpins and words of that note's measure,
+    and the latest dynamic level as it enters.
+    """
+    shared: list[set[Direction]] = [set() for _ in staves]
+    entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
+    hairpins: dict[tuple[str, tuple[int, ...]], list[int]] = {}  # the staves that await a stop
+    readers = _Readers(staves, notes, grid)
+    ordered = sorted(set(directions), key=lambda each: (_direction_order(each), each.parts))
+    stop_times = _stop_times(ordered)
+    free_from = [0] * len(staves)  # a staff has one hairpin at a time
+    for direction in ordered:
+        time, kind, text, parts = direction
+        if kind == "rest_fermata":
+            continue
+        takers = hairpins.pop((text, parts), None) if kind == "hairpin" else None
+        if takers is None:
+            takers, resting = readers.of(direction)
+            for staff, entry in resting if kind == "dynamic" and text in _LASTING else ():
+                entry_levels[staff][entry] = Direction(entry, kind, text, ())
+                if staff in takers:
+                    del entry_levels[staff][entry]
+        if kind == "hairpin" and text in HAIRPIN_STOPS:
+            takers = [staff for staff in takers if free_from[staff] <= time]
+            hairpins[HAIRPIN_STOPS[text], parts] = takers
+            for staff in takers:
+                free_from[staff] = stop_times.get(direction, time)
+        for staff in takers:
+            shared[staff].add(Direction(time, kind, text, ()))
+        if not takers:
+            left_out[f"{_LOST[kind]} that no voice can take"] += 1
+    for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
+        restated = {each.time for each in taken if each.kind == "dynamic"}
+        taken.update(level for level in levels.values() if level.time not in restated)
+        target.directions = sorted(taken, key=_direction_order)
+
+
+def _stop_times(ordered: list[Direction]) -> dict[Direction, int]:
+    """When each hairpin stops, if it does so before the next in its parts."""
+    latest: dict[tuple[int, ...], Direction] = {}
+    stop_times = {}
+    for direction in (each for each in ordered if each.kind == "hairpin"):
+        start = latest.get(direction.parts)
+        if start and HAIRPIN_STOPS.get(start.text) == direction.text:
+            stop_times[start] = direction.time
+        latest[direction.parts] = direction
+    return stop_times
+
+
+def _direction_order(direction: Direction) -> tuple[int, int, str, str]:
+    """At one time, hairpins stop first and start last."""
+    time, kind, text, _ = direction
+    return time, 0 if kind != "hairpin" else 1 if text in HAIRPIN_STOPS else -1, kind, text
+
+
+class _Readers:
+    """Finds the staves that a direction speaks to."""
+
+    def __init__(self, staves: list[Staff], notes: list[list[Note]], grid: Grid) -> None:
+        self._grid = grid
+        self._notes = notes
+        self._by_measure: dict[int, set[int]] = defaultdict(set)
+        self._by_part: dict[int, list[tuple[int, int]]] = defaultdict(list)  # onset and staff
+        for number, (staff, held) in enumerate(zip(staves, notes, strict=True)):
+            for index in range(len(staff.measures) if held else 0):
+                self._by_measure[staff.first_measure + index].add(number)
+            for note in held:
+                self._by_part[note.part].append((note.onset, number))
+        for places in self._by_part.values():
+            places.sort()
+
+    def of(self, direction: Direction) -> tuple[list[int], list[tuple[int, int]]]:
+        """The staves that take it now, and those that rest, each with the time of its entry."""
+        time, kind, _, parts = direction
+        measure = self._grid.index(time)
+        takers, resting = [], []
+        for staff in self._by_measure[measure]:
+            notes = self._notes[staff]
+            at = bisect_right(notes, time, key=_onset)
+            if at and notes[at - 1].onset + notes[at - 1].duration > time:
+                at -= 1
+            elif at == len(notes):
+                continue
+            onset = notes[at].onset
+            chord = notes[
+                bisect_left(notes, onset, key=_onset) : bisect_right(notes, onset, key=_onset)
+            ]
+            if any(note.part in parts for note in chord):
+                if onset <= time or (
+                    kind != "dynamic" and onset < self._grid.measures[measure].end
+                ):
+                    takers.append(staff)
+                else:
+                    resting.append((staff, onset))
+        return takers or self._nearest(time, parts), resting
+
+    def _nearest(self, time: int, parts: tuple[int, ...]) -> list[int]:
+        choices = []
+        for places in (self._by_part[part] for part in parts):
+            at = bisect_left(places, (time, 0))
+            choices += [
+                (abs(onset - time), staff) for onset, staff in places[max(at - 1, 0) : at + 1]
+            ]
+        return [min(choices)[1]] if choices else []

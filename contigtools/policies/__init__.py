@@ -1,1 +1,0 @@
-"""Policies decide which notes follow one another. They see a `Texture`, never a piece."""

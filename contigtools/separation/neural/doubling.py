@@ -1,0 +1,32 @@
+"""Find the noteheads that two voices share, as in a hymn on two staves."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from contigtools.separation.neural.counting import count_voices
+from contigtools.separation.neural.features import Notes, Slices
+from contigtools.separation.neural.model import model_for
+from contigtools.separation.neural.scoring import score
+from contigtools.separation.texture import Texture
+
+LEAST_LOGIT = -1.5  # under even odds, since the other notes of a chord share the probability
+
+
+def shared_notes(
+    texture: Texture, voices: int | None, model_file: str | None
+) -> tuple[int | None, list[int]]:
+    """The number of voices, and the notes to double: likeliest first, while a voice is free."""
+    if not texture.onsets:
+        return voices, []
+    model, notes = model_for(texture, model_file), Notes.of(texture)
+    voices = voices or count_voices(model.weights, notes)
+    logits = score(*model, notes, voices).shared
+    slices = Slices.of(notes.onsets, notes.ends)
+    shared = []
+    for note in np.argsort(-logits, kind="stable")[: np.sum(logits > LEAST_LOGIT)].tolist():
+        sounding = slices.sounding[slices.first[note] : slices.last[note] + 1]
+        if sounding.max() < voices:
+            sounding += 1
+            shared.append(note)
+    return voices, sorted(shared)

@@ -1,0 +1,109 @@
+"""Run the network over a piece of any length and turn its logits into probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from contigtools.networks.layers import ABSENT, Floats, Ints, Operations, Weights, count_layers
+from contigtools.separation.neural import network
+from contigtools.separation.neural.features import BLOCK, CANDIDATES, MAX_RANKS, Description, Notes
+from contigtools.separation.neural.recurrence import add_recurrence
+
+STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
+IMPOSSIBLE = -30.0
+LARGEST_LOGIT = 60.0
+
+
+class Scores(NamedTuple):
+    """The network's view of a piece, a row a note."""
+
+    notes: Notes
+    candidates: Ints  # the notes that may follow
+    horizons: Ints  # the furthest of them
+    gains: Floats  # of linking to each, in nats, over a link across a long rest
+    as_successor: Floats  # the probability of each link, as seen from its first note
+    as_predecessor: Floats  # and from its second
+    no_successor: Floats  # the probability that no candidate follows
+    no_predecessor: Floats
+    ranks: Floats  # log probability of each voice
+    shared: Floats  # logit of two voices sharing the notehead
+    is_strict: bool  # the voices can hold all the notes without chords, so they must
+
+    def same_rank(self, before: Ints, after: Ints) -> Floats:
+        """The probability that two notes are in one voice, going by their ranks alone."""
+        chances: Floats = np.exp(self.ranks[before] + self.ranks[after]).sum(1)
+        return chances
+
+
+def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
+    piece = Description(notes, voices)
+    count = len(notes.pitches)
+    is_strict = bool(notes.played is None and piece.slices.sounding.max() <= voices)
+    stretches = []
+    for rows, candidates, outputs in _stretches(weights, tables, piece):
+        links, horizons = np.minimum(outputs.links, LARGEST_LOGIT), candidates[:, -1].copy()
+        if is_strict:
+            links[notes.onsets[candidates] < notes.ends[rows, None]] = ABSENT
+        if links.shape[1] > CANDIDATES:  # keep the best, or a thick texture would fill the memory
+            best = np.argpartition(-links, CANDIDATES)[:, :CANDIDATES]
+            links, candidates = (np.take_along_axis(a, best, 1) for a in (links, candidates))
+        stretches.append((candidates.astype(np.int32), horizons, links, *outputs[1:]))
+    candidates, horizons, links, no_successor, no_predecessor, ranks, shared = (
+        np.concatenate(arrays) for arrays in zip(*stretches, strict=True)
+    )
+
+    def probabilities() -> tuple[Floats, Floats, Floats, Floats]:
+        odds, ending, starting = np.exp(links), np.exp(no_successor), np.exp(no_predecessor)
+        outgoing = odds.sum(1) + ending
+        incoming = (
+            np.bincount(candidates.ravel(), odds.ravel(), count).astype(np.float32) + starting
+        )
+        onward, backward = odds / outgoing[:, None], odds / incoming[candidates]
+        return onward, backward, ending / outgoing, starting / incoming
+
+    as_successor, as_predecessor, _, _ = probabilities()
+    add_recurrence(links, notes, candidates, np.sqrt(as_successor * as_predecessor))
+    gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
+    return Scores(
+        notes,
+        candidates,
+        horizons,
+        np.maximum(gains, IMPOSSIBLE),
+        *probabilities(),
+        _log_probabilities(ranks, voices),
+        shared,
+        is_strict,
+    )
+
+
+def _stretches(
+    weights: Weights, tables: network.Tables, piece: Description
+) -> Iterator[tuple[slice, Ints, network.Outputs]]:
+    """Rows of notes with their candidates and logits, each computed with a margin of context."""
+    count = len(piece.notes.pitches)
+    candidate_count = max(CANDIDATES, 4 * piece.voices + 4)
+    margin = (count_layers(weights) + 1 + candidate_count // BLOCK) * BLOCK
+    start = 0
+    while start < count:
+        stop = count if count - start < STRETCH + 2 * margin else start + STRETCH
+        first = max(0, start - margin)
+        inputs = piece.inputs(first, min(count, stop + margin), candidate_count)
+        outputs = network.forward(Operations(), weights, tables, inputs)
+        kept = slice(start - first, stop - first)
+        logits = network.Outputs(*(array[kept] for array in outputs))
+        yield slice(start, stop), inputs.candidates[kept] + first, logits
+        start = stop
+
+
+def _log_probabilities(logits: Floats, voices: int) -> Floats:
+    if voices > MAX_RANKS:
+        places = np.linspace(0, MAX_RANKS - 1, voices)
+        logits = logits @ np.maximum(
+            0, 1 - np.abs(np.arange(MAX_RANKS)[:, None] - places), dtype=np.float32
+        )
+    logits = logits[:, :voices] - logits[:, :voices].max(1, keepdims=True)
+    normalised: Floats = logits - np.log(np.exp(logits).sum(1, keepdims=True))
+    return normalised

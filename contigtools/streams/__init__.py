@@ -1,0 +1,1 @@
+"""Files and pipes: recognising, cutting, joining and saving."""

@@ -1,0 +1,162 @@
+"""Read the training corpus, and hold out whole works and composers for validation."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from contigtools.errors import InputError
+from contigtools.metrics.reference_files import TRUTH_ENDING
+from contigtools.music.mono import reduce_to_mono
+from contigtools.music.piece import Piece
+from contigtools.separation.neural.features import Notes
+from contigtools.separation.running import observe
+from contigtools.streams.cutting import sources
+from contigtools.streams.folders import scores_under
+from contigtools.training.lines.batches import Repertoire, Shares
+from contigtools.training.lines.examples import Example
+from contigtools.training.lines.labels import labelled_performance
+
+FEWEST_NOTES = 40
+SHORTEST_MOVEMENT = 250  # quarter notes
+HELD_OUT_FUGUES = "wtc1f(08|12|17|23)"
+HELD_OUT_INVENTIONS = "(inven|sinfo)(04|09)"
+HELD_OUT_QUARTETS = "boccherini|hoffmeister|glinka|mozart-sq70[79]"
+
+
+class Kind(NamedTuple):
+    name: str
+    files: str  # a pattern under the corpus's train folder; "" for music21's Palestrina
+    held_out: str  # a pattern of file names
+    for_scores: Shares
+    for_performances: Shares
+    boldness: float  # see `variation.vary`
+
+
+KINDS = (
+    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, Shares(0, 16), Shares(0, 22), 1.0),
+    Kind("inventions", "inventions/*.krn", HELD_OUT_INVENTIONS, Shares(1, 5), Shares(3, 8), 1.0),
+    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, Shares(0, 0), Shares(0, 25), 1.0),
+    Kind("chorales", "chorales/*.krn", r"chor\d\d5", Shares(14, 20), Shares(12, 6), 0.4),
+    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, Shares(47, 39), Shares(45, 19), 0.25),
+    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", Shares(18, 10), Shares(17, 9), 0.2),
+    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", Shares(20, 10), Shares(23, 11), 0.2),
+)
+OWN_SCORES = Kind("own scores", "", "", Shares(1, 1), Shares(1, 1), 0.5)
+MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords
+
+
+class Versions(NamedTuple):
+    written: Example
+    mono: Example
+
+
+class Collection(NamedTuple):
+    kind: Kind
+    training: list[Versions]
+    held_out: list[Versions]
+
+
+def read_corpus(folder: Path) -> list[Collection]:
+    corpus = []
+    for kind in KINDS:
+        files = sorted((folder / "train").glob(kind.files)) if kind.files else _palestrina()
+        if not files:
+            raise InputError(f"no train/{kind.files} here; run `make corpus`", file=str(folder))
+        corpus.append(_collect(kind, {f: bool(re.match(kind.held_out, f.name)) for f in files}))
+    return corpus
+
+
+def read_own_scores(folder: Path) -> list[Collection]:
+    """Every score under a folder, with one in six held out."""
+    files = [folder / file for file in scores_under(folder) if not file.name.endswith(TRUTH_ENDING)]
+    collection = _collect(OWN_SCORES, {file: place % 6 == 5 for place, file in enumerate(files)})
+    if not collection.training:
+        raise InputError(f"no score here has parts and {FEWEST_NOTES} notes", file=str(folder))
+    return [collection]
+
+
+def repertoires(corpus: list[Collection], played: bool) -> list[Repertoire]:
+    """What the network for scores, or that for performances, trains on."""
+    found = []
+    for kind, training, _ in corpus:
+        usable = [pair for pair in training if played or pair.mono.notes.played is None]
+        early, late = kind.for_performances if played else kind.for_scores
+        mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
+        for examples, part in (mono, MONO_SHARES[played]), (written, 1 - MONO_SHARES[played]):
+            if examples:
+                found.append(Repertoire(examples, Shares(early * part, late * part), kind.boldness))
+    return found
+
+
+def validation_sets(corpus: list[Collection], played: bool) -> dict[str, list[Example]]:
+    sets = {}
+    for kind, _, held_out in corpus:
+        usable = [pair for pair in held_out if played == (pair.mono.notes.played is not None)]
+        if usable:
+            sets[kind.name] = [pair.mono for pair in usable]
+        if any(len(pair.written) > 1.01 * len(pair.mono) for pair in usable):
+            sets[f"{kind.name} as written"] = [pair.written for pair in usable]
+    return sets
+
+
+def fingerprint(corpus: list[Collection], *settings: object) -> str:
+    """Names a training run, so that it never resumes from the checkpoint of another."""
+    sizes = [[len(pair.written) for pair in collection.training] for collection in corpus]
+    return f"{zlib.crc32(repr((sizes, settings)).encode()):08x}"
+
+
+def _collect(kind: Kind, is_held_out: dict[Path, bool]) -> Collection:
+    collection = Collection(kind, [], [])
+    with ProcessPoolExecutor() as pool:
+        for file, versions in zip(is_held_out, pool.map(_read, is_held_out), strict=True):
+            (collection.held_out if is_held_out[file] else collection.training).extend(versions)
+    return collection
+
+
+def _palestrina() -> list[Path]:
+    spec = find_spec("music21")
+    assert spec and spec.origin
+    return sorted(Path(spec.origin).parent.glob("corpus/palestrina/*.krn"))
+
+
+def _read(file: Path) -> list[Versions]:
+    found = []
+    for source in sources([str(file)]):
+        piece = source.read()
+        truth = file.with_suffix(TRUTH_ENDING)
+        if truth.exists():
+            example = labelled_performance(piece, truth)
+            return [Versions(example, example)]
+        piece.notes = [note for note in piece.notes if note.part and note.duration]
+        for movement in _movements(piece):
+            mono = reduce_to_mono(movement)
+            if len(mono.notes) >= FEWEST_NOTES:
+                written = _example(movement)
+                found.append(Versions(written, written if mono is movement else _example(mono)))
+    return found
+
+
+def _movements(piece: Piece) -> Iterator[Piece]:
+    bounds = [0]
+    for barline in piece.barlines:
+        shortest = SHORTEST_MOVEMENT * piece.ticks_per_quarter
+        is_close = "=" in barline.style or barline.style == ":|!"
+        if is_close and bounds[-1] + shortest < barline.time < piece.length - shortest:
+            bounds.append(barline.time)
+    for start, stop in pairwise([*bounds, float("inf")]):
+        yield replace(piece, notes=[note for note in piece.notes if start <= note.onset < stop])
+
+
+def _example(piece: Piece) -> Example:
+    texture, notes = observe(piece)
+    return Example(Notes.of(texture), np.array([note.part for note in notes])).ranked()

@@ -1,0 +1,31 @@
+"""Measure a model on held-out examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from contigtools.metrics.counts import Counts, count
+from contigtools.networks.layers import Ints
+from contigtools.separation.neural.decoding import decode
+from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.scoring import score
+from contigtools.training.lines.examples import Example
+
+
+def measure(model: Model, examples: Iterable[Example]) -> Counts:
+    """Pooled counts, with the number of voices given."""
+    total = Counts()
+    for example in examples:
+        voices = decode(score(*model, example.notes, example.voices))
+        values = [(value,) for value in note_values(example).tolist()]
+        total += count(values, (example.parts + 1).tolist(), (voices + 1).tolist())
+    return total
+
+
+def note_values(example: Example) -> Ints:
+    """Rising numbers that are equal for interchangeable notes."""
+    notes = example.notes
+    differs = np.diff([notes.onsets, notes.ends, notes.pitches], prepend=-1).any(0)
+    return np.cumsum(differs)

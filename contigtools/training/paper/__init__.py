@@ -1,0 +1,1 @@
+"""What `vsep-train` runs: the paper's genetic algorithm."""
