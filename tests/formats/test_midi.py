@@ -94,12 +94,11 @@ def test_time_code_gives_seconds():
     ("data", "cause"),
     [
         (midi([(0, on(60)), (4, off(60))])[:-5], "cut short"),
-        (midi([], [], type=2), "type 2"),
         (midi([], ticks=0), "no unit of time"),
         (b"%PDF-1.4", "not a MIDI file"),
         (midi([(0, on(60)), (2**27, off(60))]), "quarter notes"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_refusals(data, cause):
     with pytest.raises(InputError, match=cause):
@@ -139,6 +138,7 @@ def test_damaged_files_give_a_piece_or_a_refusal():
         except InputError:
             refused += 1
         else:
+            piece.references = []
             assert notes_of(read(write(piece), "test")) == notes_of(piece)
     assert 100 < refused < 1900
 

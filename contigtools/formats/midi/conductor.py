@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import pairwise
 
+from contigtools.formats.midi.messages import (
+    DRUM_CHANNEL,
+    GRACE,
+    KEY,
+    METER,
+    TEMPO,
+    variable_length,
+)
 from contigtools.music.keys import fifths_of, key_of, signature_of
 from contigtools.music.meter import Bars, Meters, add_bars
 from contigtools.music.piece import MidiEvent, Piece, Sign, SignKind
 from contigtools.music.rhythm import reduced
 
-DRUM_CHANNEL = 9
-TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
+__all__ = ["DRUM_CHANNEL", "GRACE", "variable_length"]
+
 MICROSECONDS_A_MINUTE = 60_000_000
-# A sequencer-specific event, under the ID for non-commercial use, says that the next note is a
-# grace note. Its last two bytes are the ticks from there to the note that it leads into.
-GRACE = b"\xff\x7f\x08\x7dgrace"
 
 
 def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:
@@ -82,12 +86,3 @@ def _meter_events(piece: Piece) -> list[tuple[int, bytes]]:
 
 def meta_event(kind: int, data: bytes) -> bytes:
     return bytes([0xFF, kind]) + variable_length(len(data)) + data
-
-
-@lru_cache(maxsize=4096)
-def variable_length(number: int) -> bytes:
-    """Seven bits a byte; the top bit says that another follows."""
-    data = [number & 0x7F]
-    while number := number >> 7:
-        data.append(number & 0x7F | 0x80)
-    return bytes(reversed(data))

@@ -1,129 +1,129 @@
-"""Reads MIDI files of types 0 and 1. A part is one channel of one track."""
+"""Reads MIDI files. A part is what one channel of one track plays with one program."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict, deque
-from operator import attrgetter
-from typing import Any, NamedTuple
-
-import mido
+from collections import defaultdict
 
 from contigtools.errors import InputError
-from contigtools.formats.midi.conductor import DRUM_CHANNEL, GRACE, add_signs_and_bars
-from contigtools.formats.midi.parsing import DAMAGED, parse
+from contigtools.formats.midi.conductor import add_signs_and_bars
+from contigtools.formats.midi.messages import (
+    CHANNEL_PREFIX,
+    CHANNELS,
+    EXCLUSIVE,
+    INSTRUMENT_NAME,
+    TEMPO,
+    TRACK_NAME,
+    text_of,
+)
+from contigtools.formats.midi.pairing import MISSING, pairs
+from contigtools.formats.midi.parsing import MidiFile, Track, parse
+from contigtools.formats.midi.playback import Playback, Stroke, play
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
 
-
-class _Stroke(NamedTuple):
-    """A key goes down or comes up."""
-
-    time: int
-    down: bool
-    velocity: int
-    order: int  # in its track; -1 for a note-off that the file lacks
+_Source = tuple[int, int, int]  # track, channel and program
+_Names = dict[tuple[bytes, int | None], str]  # by kind of event, and channel if it is for one
 
 
 def read(data: bytes, name: str) -> Piece:
     """The piece in a MIDI file, on the file's own ticks."""
     file = parse(data)
-    piece = Piece(name, file.ticks_per_beat, [])
-    events: list[MidiEvent] = []
-    unended = sum(_read_track(track, piece, events) for track in file.tracks)
-    if file.ticks_per_beat < 0:
-        events = _count_frames(piece, events)
-    if len(piece.notes) > MAX_NOTES or piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
-        raise InputError(f"more than {MAX_NOTES:,} notes or {MAX_QUARTERS:,} quarter notes")
-    piece.notes.sort(key=attrgetter("onset"))
-    _order_grace_notes(piece.notes)
-    piece.midi_events = sorted(events, key=attrgetter("time"))
+    played = play(file.tracks)
+    piece = Piece(name, file.division, [], left_out=file.left_out, notices=file.notices)
+    piece.length = max((track.end for track in file.tracks), default=0)
+    parts = _add_parts(piece, file, played)
+    piece.midi_events = _events(played, parts)
+    if file.division < 0:
+        piece.midi_events = _count_frames(piece, piece.midi_events)
+    if played.drum_notes:
+        notice = f"drum notes set aside, and kept only in MIDI output: {played.drum_notes}"
+        piece.notices.append(notice)
+    _add_notes(piece, file, played, parts)
+    if len(piece.notes) > MAX_NOTES:
+        raise InputError(f"more than {MAX_NOTES:,} notes")
+    if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
+        raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes")
     add_signs_and_bars(piece, piece.midi_events)
-    drums = sum(data[0] == 0x90 + DRUM_CHANNEL and data[2] > 0 for _, _, data in events)
-    if drums:
-        piece.notices.append(f"drum notes set aside, and kept only in MIDI output: {drums}")
-    if unended:
-        piece.notices.append(f"notes with no note-off, held to their next stroke: {unended}")
     return piece
 
 
-def _read_track(track: Any, piece: Piece, events: list[MidiEvent]) -> int:
-    """Add the track's notes and events; return how many of the notes had no note-off."""
-    strokes: dict[tuple[int, int], list[_Stroke]] = defaultdict(list)
-    others = []
-    leads: dict[int, int] = {}  # by the order of a grace note's stroke
-    time, name = 0, ""
-    for order, message in enumerate(track):
-        time += message.time
-        kind = message.type
-        if kind in ("note_on", "note_off") and message.channel != DRUM_CHANNEL:
-            down = kind == "note_on" and message.velocity > 0
-            stroke = _Stroke(time, down, message.velocity, order)
-            strokes[message.channel, message.note].append(stroke)
-        elif kind == "track_name":
-            name = name or " ".join(message.name.encode("latin1").decode(errors="replace").split())
-        elif kind == "sequencer_specific" and bytes(message.bytes()).startswith(GRACE):
-            leads[order + 1] = int.from_bytes(message.data[-2:])
-        elif kind == DAMAGED:
-            piece.left_out["damaged meta events"] += 1
-        elif kind != "end_of_track":
-            others.append((time, message))
-    piece.length = max(piece.length, time)
-    pairs = [
-        (down.order, channel, pitch, down, up)
-        for (channel, pitch), key in strokes.items()
-        for down, up in _pair(key, time, piece.ticks_per_quarter)
-    ]
-    above = len(piece.parts)
-    channels = sorted({pair[1] for pair in pairs})
-    parts = {channel: part for part, channel in enumerate(channels, above + 1)}
-    for _, channel, pitch, down, up in sorted(pairs):
-        touch = Touch(channel, down.velocity, up.velocity)
-        note = Note(down.time, up.time - down.time, pitch, parts[channel], touch=touch)
-        if down.order in leads:
-            note = Note(down.time + leads[down.order], 0, pitch, parts[channel])
-        piece.notes.append(note)
-        piece.length = max(piece.length, note.onset + note.duration)
-    name = name.strip("\0 ")
-    piece.parts |= dict.fromkeys(parts.values(), Part(name))
-    if name and not (piece.notes or events or any(hasattr(item, "channel") for _, item in others)):
-        piece.references = [("OTL", name)]
-    events += [
-        MidiEvent(time, parts.get(getattr(item, "channel", -1), 0), bytes(item.bytes()))
-        for time, item in others
-    ]
-    return sum(up.order < 0 for *_, up in pairs)
+def _add_parts(piece: Piece, file: MidiFile, played: Playback) -> dict[_Source, int]:
+    """Add the parts and the title, and return the number of each part."""
+    programs: dict[_Source, int | None] = {}
+    entries: dict[_Source, int] = {}
+    for (track, channel, _), strokes in played.strokes.items():
+        for stroke in strokes:
+            if stroke.down:
+                source = track, channel, stroke.program or 0
+                entries[source] = min(entries.get(source, stroke.order), stroke.order)
+                if programs.get(source) is None:
+                    programs[source] = stroke.program
+    names = [_names(track) for track in file.tracks]
+    if names and _bears_title(file) and (title := names[0].pop((TRACK_NAME, None), "")):
+        piece.references = [("OTL", title)]
+    sources = sorted(entries, key=lambda source: (source[:2], entries[source]))
+    for number, source in enumerate(sources, 1):
+        given, channel = names[source[0] - 1], source[1] % CHANNELS
+        name, instrument = (
+            given.get((kind, channel)) or given.get((kind, None), "")
+            for kind in (TRACK_NAME, INSTRUMENT_NAME)
+        )
+        piece.parts[number] = Part(name, instrument, programs[source])
+    return {source: number for number, source in enumerate(sources, 1)}
 
 
-def _pair(key: list[_Stroke], track_end: int, quarter: int) -> list[tuple[_Stroke, _Stroke]]:
-    """Match the strokes of one key, first down with first up.
+def _bears_title(file: MidiFile) -> bool:
+    """The first track is named after the piece if it plays nothing, or a whole band."""
+    channels = {data[0] & 0x0F for _, data in file.tracks[0].messages if data[0] < EXCLUSIVE}
+    return not channels or (len(file.tracks) == 1 and len(channels) > 1)
 
-    Strokes that never come up are found first, or each would lengthen all the notes after it.
-    """
-    unended: list[int] = []
-    for index, stroke in enumerate(key):
-        if stroke.down:
-            unended.append(index)
-        elif unended:
-            unended.pop()
-    pairs = []
+
+def _names(track: Track) -> _Names:
+    names: _Names = {}
+    channel = None
+    for _, data in track.messages:
+        if data[0] < EXCLUSIVE:
+            channel = None
+        elif data.startswith(CHANNEL_PREFIX):
+            channel = data[-1]
+        elif data.startswith((TRACK_NAME, INSTRUMENT_NAME)) and (text := text_of(data)):
+            names.setdefault((data[:2], channel), text)
+    return names
+
+
+def _events(played: Playback, parts: dict[_Source, int]) -> list[MidiEvent]:
+    owners = {(track, channel): part for (track, channel, _), part in reversed(parts.items())}
+    events = []
+    for time, track, port, data in played.events:
+        channel = CHANNELS * port + (data[0] & 0x0F) if data[0] < EXCLUSIVE else -1
+        if not data.startswith(TRACK_NAME):
+            events.append(MidiEvent(time, owners.get((track, channel), 0), data))
+    return events
+
+
+def _add_notes(piece: Piece, file: MidiFile, played: Playback, parts: dict[_Source, int]) -> None:
+    found: list[tuple[int, int, int, Note]] = []
+    unended = 0
+    for (track, channel, key), strokes in played.strokes.items():
+        end = file.tracks[track - 1].end
+        for down, up in pairs(strokes, played.silences[channel], end, piece.ticks_per_quarter):
+            note = _note(key, channel, down, up)
+            note.part = parts[track, channel, down.program or 0]
+            found.append((note.onset, track, down.order, note))
+            unended += up.order == MISSING
+            piece.length = max(piece.length, note.onset + note.duration)
+    piece.notes = [note for *_, note in sorted(found)]
+    _order_grace_notes(piece.notes)
     if unended:
-        onsets = [stroke.time for stroke in key if stroke.down]
-        for index in unended:
-            later = bisect_right(onsets, key[index].time)
-            end = onsets[later] if later < len(onsets) else track_end
-            if end == key[index].time:
-                end += abs(quarter)
-            pairs.append((key[index], _Stroke(end, False, 0, -1)))
-        skipped = set(unended)
-        key = [stroke for index, stroke in enumerate(key) if index not in skipped]
-    held: deque[_Stroke] = deque()
-    for stroke in key:
-        if stroke.down:
-            held.append(stroke)
-        elif held:
-            pairs.append((held.popleft(), stroke))
-    return pairs
+        piece.notices.append(f"notes with no note-off, held to their next stroke: {unended}")
+
+
+def _note(key: int, channel: int, down: Stroke, up: Stroke) -> Note:
+    if down.lead is not None:
+        return Note(down.time + down.lead, 0, key)
+    shift = down.shift if 0 <= key + down.shift <= 127 else 0
+    touch = Touch(channel % CHANNELS, down.velocity, up.velocity)
+    return Note(down.time, up.time - down.time, key + shift, touch=touch)
 
 
 def _count_frames(piece: Piece, events: list[MidiEvent]) -> list[MidiEvent]:
@@ -131,9 +131,9 @@ def _count_frames(piece: Piece, events: list[MidiEvent]) -> list[MidiEvent]:
     frames, ticks_per_frame = -(piece.ticks_per_quarter >> 8), piece.ticks_per_quarter & 0xFF
     drop_frame = frames == 29  # 30 frames in 1.001 seconds
     piece.ticks_per_quarter = (frames + drop_frame) * ticks_per_frame
-    tempo = mido.MetaMessage("set_tempo", tempo=1_001_000 if drop_frame else 1_000_000)
-    kept = [event for event in events if not event.data.startswith(b"\xff\x51")]
-    return [MidiEvent(0, 0, bytes(tempo.bytes())), *kept]
+    tempo = TEMPO + (1_001_000 if drop_frame else 1_000_000).to_bytes(3)
+    kept = [event for event in events if not event.data.startswith(TEMPO)]
+    return [MidiEvent(0, 0, tempo), *kept]
 
 
 def _order_grace_notes(notes: list[Note]) -> None:

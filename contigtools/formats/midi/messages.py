@@ -1,0 +1,53 @@
+"""The bytes that MIDI messages start with.
+
+A message is held as in the file, with its status byte; a system exclusive one without its length.
+Channels are counted on through the ports: 16 is the first channel of the second port.
+"""
+
+from functools import lru_cache
+
+NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE = 0x80, 0x90, 0xA0, 0xB0, 0xC0, 0xD0
+EXCLUSIVE, ESCAPE, META = 0xF0, 0xF7, 0xFF
+
+TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC = b"\xff\x01", b"\xff\x03", b"\xff\x04", b"\xff\x05"
+DEVICE_NAME, CHANNEL_PREFIX, PORT = b"\xff\x09", b"\xff\x20", b"\xff\x21"
+TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
+END_OF_TRACK = b"\xff\x2f\x00"
+# A sequencer-specific event, under the ID for non-commercial use, says that the next note is a
+# grace note. Its last two bytes are the ticks from there to the note that it leads into.
+GRACE = b"\xff\x7f\x08\x7dgrace"
+
+CHANNELS = 16  # of a port
+DRUM_CHANNEL = 9
+# All Sound Off, All Notes Off, and the changes of mode, which imply the latter.
+SILENCING_CONTROLS = frozenset({120, 123, 124, 125, 126, 127})
+
+
+def text_event(kind: bytes, text: str) -> bytes:
+    data = text.encode("utf-8", "surrogateescape")
+    return kind + variable_length(len(data)) + data
+
+
+def text_of(meta_event: bytes) -> str:
+    """On one line, without the padding that some programs add."""
+    text = meta_event[number_at(meta_event, 2)[1] :].decode("utf-8", "surrogateescape")
+    return " ".join(text.split()).strip("\0 ")
+
+
+@lru_cache(maxsize=4096)
+def variable_length(number: int) -> bytes:
+    """Seven bits a byte; the top bit says that another follows."""
+    data = [number & 0x7F]
+    while number := number >> 7:
+        data.append(number & 0x7F | 0x80)
+    return bytes(reversed(data))
+
+
+def number_at(data: bytes, start: int) -> tuple[int, int]:
+    """The variable-length number at `start`, and where it ends."""
+    number = 0
+    for place in range(start, start + 4):
+        number = number << 7 | data[place] & 0x7F
+        if data[place] < 0x80:
+            return number, place + 1
+    raise ValueError("a time or a length has more than four bytes")
