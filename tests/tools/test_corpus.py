@@ -101,3 +101,29 @@ def test_truth_leads_from_played_notes_to_spines(host):
         "1.0000\t67\t2",
         "2.0000\t53\t1",
     ]  # the unison between them has no one spine
+
+
+def test_a_performance_gets_its_written_notes_with_ties_merged_and_no_ornaments(host):
+    add, fetch = host
+    c = "<pitch><step>C</step><octave>4</octave></pitch>"
+    score = (
+        "<score-partwise><part><measure><attributes><divisions>2</divisions>"
+        "<time><beats>3</beats><beat-type>4</beat-type></time></attributes>"
+        f'<note id="a">{c}<duration>1</duration><tie type="start"/></note></measure><measure>'
+        f'<note id="b">{c}<duration>2</duration><tie type="stop"/></note>'
+        f'<note id="c"><grace/>{c}</note><note id="d">{c}<duration>4</duration></note>'
+        "</measure></part></score-partwise>"
+    )
+    alignment = "xml_id\tmidi_id\tpitch\tonset\na-1\t0\t60\t1\nc-1\t1\t60\t1.9\nd-1\t2\t60\t2\n"
+    folder = "Schumann/Toccata"
+    files = {
+        f"{folder}/xml_score.musicxml": score,
+        f"{folder}/BENABD04.mid": "take",
+        f"{folder}/BENABD04_note_alignments/note_alignment.tsv": alignment,
+    }
+    add("CPJKU/asap-dataset", files)
+    truth = fetch("test/played-piano")["test/played-piano/schumann-toccata.truth.tsv"]
+    assert [line.split() for line in truth.splitlines()[1:]] == [
+        ["1.0000", "60", "1", "1", "0", "3/2", "0", "3/4", "1/2"],
+        ["2.0000", "60", "1", "1", "3/2", "2", "1", "3/4", "3"],
+    ]

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from pathlib import Path
 from typing import NamedTuple
 
-from tests.tools.corpus.truth import truth_table
+from tests.tools.corpus.truth import score_table, truth_table
 
 COMMITS = {
     "humdrum-tools/bach-wtc-fugues": "5095752e0503c63663f28f4b8d21a5b6ea081a08",
@@ -91,6 +92,43 @@ class Performances(NamedTuple):
                     yield f"{name}-{number}.truth.tsv", truth.encode()
 
 
+def listed(name):
+    return Path(__file__).with_name(name).read_text().splitlines()
+
+
+def aligned_takes(checkout, folders):
+    """The performances in some folders of the ASAP data set that have a note alignment."""
+    wanted = ("*.mid", "*.musicxml", "*/note_alignment.tsv")
+    patterns = [f"{folder}/{pattern}" for folder in folders for pattern in wanted]
+    for path in checkout("CPJKU/asap-dataset", *patterns):
+        if path.name == "note_alignment.tsv":
+            take = path.parent.name.removesuffix("_note_alignments")
+            yield path.parent.with_name(f"{take}.mid"), path
+
+
+def with_score_truth(name, take, alignment, ornaments):
+    yield f"{name}.mid", take.read_bytes()
+    truth = score_table(alignment, take.with_name("xml_score.musicxml"), ornaments)
+    yield f"{name}.truth.tsv", truth.encode()
+
+
+def played_piano_training(checkout):
+    """Files are named WORK--TAKE, as in chopin-ballades-1--Ali01."""
+    folders = listed("played-piano-train.txt")
+    for take, alignment in aligned_takes(checkout, folders):
+        folder = next(folder for folder in folders if take.parent.match(folder))
+        work = re.sub(r"[^a-z0-9]+", "-", folder.lower())
+        yield from with_score_truth(f"{work}--{take.stem}", take, alignment, ornaments=True)
+
+
+def played_piano_test(checkout):
+    sources = dict(line.split("\t") for line in listed("played-piano-test.txt"))
+    folders = [source.rpartition("/")[0] for source in sources.values()]
+    for take, alignment in aligned_takes(checkout, folders):
+        for name in (name for name, source in sources.items() if take.match(source)):
+            yield from with_score_truth(name, take, alignment, ornaments=False)
+
+
 # Each recipe takes a checkout function, and yields the names and contents of a folder's files.
 RECIPES = {
     "train/wtc-i": Copy("humdrum-tools/bach-wtc-fugues", ("kern/wtc1f*.krn",)),
@@ -103,6 +141,8 @@ RECIPES = {
     "test/quartets": paper_quartets,
     "train/performed": Performances(1),
     "test/performed": Performances(2),
+    "train/played-piano": played_piano_training,
+    "test/played-piano": played_piano_test,
     "reading/keyboard-fugues": keyboard_fugues,
     "reading/mozart-sonatas": kern("craigsapp/mozart-piano-sonatas"),
     "reading/joplin": kern("craigsapp/joplin"),
