@@ -9,8 +9,9 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml.reader import read
 from contigtools.limits import MAX_BYTES
 from contigtools.music.meter import Bars
+from contigtools.music.piece import Part
 from tests.tools.compare_musicxml import causes, their_notes
-from tests.tools.xml_scores import attributes, backup, note, notes_of, score
+from tests.tools.xml_scores import answer, attributes, backup, cases, note, notes_of, score
 
 START, STOP, CHORD = '<tie type="start"/>', '<tie type="stop"/>', "<chord/>"
 SIMPLE = score([attributes() + note("C4", 4)])
@@ -123,12 +124,82 @@ def test_what_is_not_a_note_is_counted():
     assert piece.left_out == {"chord symbols": 1, "cue notes": 1, "unpitched notes": 1}
 
 
-def test_only_a_first_percussion_clef_makes_drums():
+def listed(*entries):
+    """A <part-list> with these contents, to put before the parts."""
+    parts = "".join(f'<score-part id="P{n}">{each}</score-part>' for n, each in enumerate(entries))
+    return f"<part-list>{parts}</part-list>"
+
+
+def with_players(data, *entries):
+    return read(data.replace(b"<part ", listed(*entries).encode() + b"<part ", 1), "test")
+
+
+def test_a_percussion_clef_drops_pitches_only_on_a_drum():
     def clef(sign):
         return attributes(f"<clef><sign>{sign}</sign></clef>") + note("C4", 4)
 
-    piece = piece_of([clef("G"), clef("percussion")], [clef("percussion"), note("C4", 4)])
-    assert [item.part for item in piece.notes] == [1, 1]
+    drum = "<midi-instrument><midi-channel>10</midi-channel></midi-instrument>"
+    bars = [clef("percussion"), clef("G")]
+    piece = with_players(score(bars, bars), "", drum)
+    assert [item.part for item in piece.notes] == [1, 1, 2]
+    assert piece.left_out == {"unpitched notes": 1}
+
+
+@pytest.mark.parametrize(
+    "name, instrument, sound, program, expected",
+    [
+        ("Fl.", "Flute", "", 74, ("Flute", 73)),
+        ("Alto", "ARIA Player", "voice.alto", 53, ("voice.alto", 52)),
+        ("Alto", "Piano", "keyboard.piano", 1, ("", None)),
+        ("Alto", "Instrument 2", "", 1, ("", None)),
+        ("Left hand", "Piano", "", 1, ("Piano", 0)),
+        ("", "Piano", "", 0, ("Piano", None)),
+    ],
+)
+def test_who_plays(name, instrument, sound, program, expected):
+    entry = (
+        f"<part-name>{name}</part-name><score-instrument><instrument-name>{instrument}"
+        f"</instrument-name><instrument-sound>{sound}</instrument-sound></score-instrument>"
+        f"<midi-instrument><midi-program>{program}</midi-program></midi-instrument>"
+    )
+    assert with_players(SIMPLE, entry).parts == {1: Part(name, *expected)}
+
+
+def test_each_staff_has_its_transposition():
+    octave = '<transpose number="2"><chromatic>-12</chromatic></transpose>'
+    piece = piece_of([attributes("<staves>2</staves>" + octave) + note("C4", 4)])
+    assert piece.parts == {1: Part(), 2: Part(staff=2, transposition=(-7, -12))}
+
+
+@pytest.mark.parametrize(
+    "encoding, name", [("Shift_JIS", "ソプラノ"), ("GB2312", "女高音"), ("windows-1251", "Альт")]
+)
+def test_a_declared_encoding_is_used(encoding, name):
+    text = SIMPLE.decode().replace("<part ", listed(f"<part-name>{name}</part-name>") + "<part ")
+    data = f'<?xml version="1.0" encoding="{encoding}"?>{text}'.encode(encoding)
+    assert read(data, "test").parts[1].name == name
+
+
+@pytest.mark.parametrize("path", cases("xml-*.musicxml"), ids=lambda path: path.stem)
+def test_cases(path):
+    assert notes_of(read(path.read_bytes(), "test")) == answer(path)
+
+
+def test_a_part_adrift_rejoins_the_others():
+    waltz = [attributes(meter="3/4") + note("C5", 3), note("D5", 3), note("E5", 3)]
+    march = [attributes(meter="2/4") + note("C3", 2), note("D3", 2), note("E3", 1), note("F3", 2)]
+    upper, lower = score(waltz, march).split(b'<part id="P1">')
+    for number in (b'number="2"', b'number="3"'):
+        lower = lower.replace(number, number + b' non-controlling="yes"')
+    piece = read(upper + b'<part id="P1">' + lower, "test")
+    assert [onset for onset, _, pitch in notes_of(piece) if pitch < 60] == [0, 2, 4, 6]
+    assert [barline.time for barline in piece.barlines] == [0, 3, 6, 9]
+
+
+def test_a_resting_part_does_not_fill_out_a_pickup():
+    upper = [attributes() + note("G4", 1), note("C5", 4)]
+    piece = piece_of(upper, [attributes() + note(None, 4), note("C3", 4)])
+    assert notes_of(piece) == [(0, 1, 67), (1, 4, 48), (1, 4, 72)]
 
 
 def test_an_accidental_stands_in_for_a_missing_alter():
@@ -194,6 +265,8 @@ REFUSALS = {
     "unpacks to more": oversized_archive(),
     "entity declarations": ENTITY.encode(),
     "entity decl": archive(ENTITY.encode("utf-16")),
+    "unknown encoding": b'<?xml version="1.0" encoding="runes"?>' + SIMPLE,
+    "not in its declared": b'<?xml version="1.0" encoding="ascii"?>\xff' + SIMPLE,
     "root element is 'html'": b"<html/>",
     "invalid XML: (syntax|not well)": b"%PDF-1.4\n1 0 obj",
     "measure '1': <step>": score([note("H4", 1)]),
@@ -244,6 +317,8 @@ def test_tablature_under_its_own_staff_adds_no_notes():
     bar = note("C4", 4) + backup(4) + note("C4", 4, after="<staff>2</staff>", voice=5)
     piece = piece_of([attributes(clefs) + bar])
     assert (notes_of(piece), piece.left_out) == ([(0, 4, 60)], {"notes repeated in tablature": 1})
+    own = piece_of([attributes(clefs) + bar + note("G3", 4, CHORD)])
+    assert notes_of(own) == [(0, 4, 55), (0, 4, 60)]
     alone = piece_of([attributes("<clef><sign>TAB</sign></clef>") + note("C4", 4)])
     assert notes_of(alone) == [(0, 4, 60)]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from pathlib import Path
 
 
 def note(pitch, duration, before="", after="", voice=1):
@@ -51,3 +52,13 @@ def markings_of(piece):
         counts["slurs"] += sum(span.starts for span in head.spans)
         counts["syllables"] += sum(map(bool, head.lyrics))
     return +counts
+
+
+def cases(pattern):
+    return sorted((Path(__file__).parents[1] / "cases" / "reading").glob(pattern))
+
+
+def answer(case):
+    """The notes that a case must give, as `notes_of` gives them."""
+    rows = case.with_suffix(".notes.tsv").read_text().splitlines()[1:]
+    return sorted(tuple(map(Fraction, row.split())) for row in rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -13,10 +14,28 @@ from contigtools.limits import MAX_BYTES
 
 CHUNK = 2**16
 _MAX_CONTAINER_BYTES = 2**20
+_DECLARED = re.compile(
+    rb"""<\?xml\s[^>]{0,100}?encoding\s*=\s*["']((?!utf-?(?:8|16))[\w.:-]+)""", re.I
+)
 
 
 class _RootReached(Exception):
     """Ends the check of a prolog."""
+
+
+def _in_unicode(data: bytes) -> bytes:
+    """The document in UTF-8 if it declares an older encoding: expat reads only some of those."""
+    declared = _DECLARED.match(data)
+    if not declared:
+        return data
+    encoding, body = declared[1].decode(), data[declared.end() :]
+    try:
+        return data[: declared.start(1)] + b"UTF-8" + body.decode(encoding).encode()
+    except LookupError:
+        raise InputError(f"the XML declares an unknown encoding, {encoding[:40]!r}", 1) from None
+    except UnicodeError as error:
+        line = body.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"the text is not in its declared encoding, {encoding}", line) from None
 
 
 def refuse_entities(data: bytes) -> None:
@@ -45,6 +64,7 @@ def refuse_entities(data: bytes) -> None:
 
 def growing_root(data: bytes) -> Iterator[tuple[Element, bool]]:
     """Yield the root after each chunk, and whether it is whole, so that callers can prune it."""
+    data = _in_unicode(data)
     refuse_entities(data)
     builder = TreeBuilder()
     holder = builder.start("document", {})

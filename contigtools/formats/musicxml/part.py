@@ -2,87 +2,75 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml import markings, signs, values
+from contigtools.formats.musicxml.staves import PartStaves
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
-from contigtools.limits import MAX_SPINES
-from contigtools.music.piece import Direction, Head, Note, Sign
+from contigtools.music.piece import Direction, Head, Note, Part, Piece, Sign
 from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
+from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart, staves_of
 
 _ALTERS = {name: str(alter) for alter, name in ACCIDENTALS.items()}
 _STEMS = {"up": 1, "down": -1}
 
 
-class Written(NamedTuple):
-    """A notehead, as a note of its own until ties are merged."""
-
-    note: Note
-    voice: str
-    tied_back: bool
-    tied_on: bool
-
-
-@dataclass(slots=True)
-class Measure:
-    """Staves count from 1 within the part."""
-
-    number: str
-    meter: Fraction  # quarters in a full bar of this part; 0 without a meter
-    length: int = 0
-    heads: list[Written] = field(default_factory=list)
-    voices: set[tuple[str, int]] = field(default_factory=set)  # with a staff that each is on
-    signs: list[Sign] = field(default_factory=list)
-    directions: list[Direction] = field(default_factory=list)
-    opening: str = ""  # barline styles
-    closing: str = ""
-    ends_ending: bool = False
-
-
 class PartReader:
     """Takes a part's <measure> elements in order."""
 
-    def __init__(self, unit: int, left_out: Counter[str]) -> None:
-        self.measures: list[Measure] = []
-        self.staves = 1
-        self.slurs: list[tuple[Note, Note]] = []
-        self.slur_starts = 0
-        self.voices_per_staff = False  # each staff numbers its voices afresh
-        self.transposes = False
-        self._unit = unit
-        self._left_out = left_out
+    def __init__(self, player: Part, drums: bool, piece: Piece) -> None:
+        self._part = WrittenPart()
+        self.bars = self._part.bars
+        self._player = player
+        self._staves = PartStaves(drums)
+        self._first_transpositions: dict[int, tuple[int, int]] = {}  # by staff
+        self._slur_starts = 0
+        self._unit = piece.ticks_per_quarter
+        self._left_out = piece.left_out
         self._divisions = "1"
         self._signature = ""
-        self._transpositions = {0: (0, 0)}  # by staff; 0 for all
-        self._first_clefs: dict[int, str | None] = {}  # by staff
+        self._chord = "1", "1", 0  # voice, staff and length of the latest chord's first note
         self._graces: list[Note] = []
         self._grace_chords = 0
         self._open_slurs: dict[str, Note] = {}
         self._open_hairpins: dict[str, str] = {}
 
-    def read(self, element: Element, number: str) -> None:
-        measure = self._measure = Measure(
-            number, self.measures[-1].meter if self.measures else Fraction()
+    def finish(self) -> WrittenPart:
+        staves = range(1, self._staves.count + 1)
+        first = self._first_transpositions
+        self._part.staves = staves_of(
+            self._player, [first.get(staff, self._staves.transposition(staff)) for staff in staves]
         )
-        self.measures.append(measure)
+        self._left_out["slurs that join no two notes"] += self._slur_starts - len(self._part.slurs)
+        return self._part
+
+    def read(self, element: Element, header: Element) -> None:
+        """Take a measure's content; `header` has its attributes."""
+        measure = self._measure = WrittenBar(
+            header.get("number", ""),
+            self.bars[-1].meter if self.bars else Fraction(),
+            adrift=header.get("non-controlling") == "yes",
+        )
+        self._may_be_short = not self.bars or header.get("implicit") == "yes"
+        self.bars.append(measure)
         self._time = self._onset = 0
         self._rounding = 0  # what the file's durations have added to the true time
         self._first_staves: dict[str, int] = {}
         self._early_slur_ends: dict[str, Note] = {}
-        for child in element:
+        resting = False
+        for index, child in enumerate(element):
             tag = child.tag
             if tag == "note":
                 self._note(child)
+                resting = not self._onset and self._rest_for_bar(element, index)
             elif tag == "direction":
                 self._direction(child)
             elif tag in ("backup", "forward"):
                 self._move(child)
+                resting = resting and self._time > 0
             elif tag == "attributes":
                 self._attributes(child)
             elif tag == "barline":
@@ -91,9 +79,31 @@ class PartReader:
                 measure.signs.append(Sign(self._time, "tempo", tempo))
             elif tag in ("harmony", "figured-bass"):
                 markings.count_lost(child, self._left_out)
-            if self._time > measure.length:
+            if self._time > measure.length and not resting:
                 measure.length = self._time
         self._order_graces()
+        if self._staves.echoing:
+            self._left_out["notes repeated in tablature"] += measure.drop_echoes(
+                self._staves.echoing
+            )
+
+    def _rest_for_bar(self, content: Element, index: int) -> bool:
+        """Whether the note just read is a whole-bar rest that leaves the bar's length open."""
+        note, rest = content[index], content[index].find("rest")
+        if rest is None or (
+            rest.get("measure") != "yes" and note.findtext("type", "whole") != "whole"
+        ):
+            return False
+        full = int(self._measure.meter * self._unit)
+        later = (content[at].tag for at in range(index + 1, len(content)))
+        following = next((tag for tag in later if tag in ("note", "forward", "backup")), "backup")
+        if not full or following != "backup" or (self._time == full and not self._may_be_short):
+            return False
+        nominal = self._time == 4 * self._unit and rest.get("measure") != "yes"
+        if self._time > full:
+            self._time, self._rounding = full, 0
+        self._measure.silence = max(self._measure.silence, full if nominal else self._time)
+        return True
 
     def _note(self, element: Element) -> None:
         find, text = element.find, element.findtext
@@ -111,26 +121,33 @@ class PartReader:
             )
         else:
             length, stated, rhythm = 0, 0, values.written_value((*written[:2], None, None))[1]
-        voice, staff = text("voice", "1"), self._staff(text("staff", "1"))
-        if not in_chord:
+        voice, place, chord_length = self._chord if in_chord else ("1", "1", 0)
+        voice, place = text("voice", voice), text("staff", place)
+        staff = self._staves.number(place)
+        if in_chord and length and not rhythm:  # its <duration> is outvoted by its value and chord
+            quarters, drawn = values.written_value(written)
+            if drawn and quarters * self._unit == chord_length:
+                length, rhythm = chord_length, drawn
+        elif not in_chord:
+            self._chord = voice, place, length
             self._step(length, stated, voice, staff)
         pitch = find("pitch")
         if pitch is None or find("cue") is not None:
-            self.slur_starts += len(element.findall("notations/slur[@type='start']"))
+            self._slur_starts += len(element.findall("notations/slur[@type='start']"))
         if find("cue") is not None:
             self._left_out.update(["cue notes"] * (find("rest") is None))
         elif find("rest") is not None:
             self._rest(element, voice, staff)
-        elif pitch is None or self._first_clefs.get(staff) == "percussion":
-            self._left_out["unpitched notes"] += 1
-        elif self._first_clefs.get(staff) == "TAB" and len(set(self._first_clefs.values())) > 1:
-            self._left_out["notes repeated in tablature"] += 1
-        else:
+        elif lost := "unpitched notes" if pitch is None else self._staves.left_out.get(staff):
+            self._left_out[lost] += 1
+        elif pitch is not None:
+            transposition = self._staves.transposition(staff)
+            self._first_transpositions.setdefault(staff, transposition)
             number, spelling = values.sounding_pitch(
                 pitch.findtext("step"),
                 pitch.findtext("alter") or _ALTERS.get(text("accidental", ""), "0"),
                 pitch.findtext("octave"),
-                self._transpositions.get(staff) or self._transpositions[0],
+                transposition,
             )
             note = Note(self._onset, length, number, 0, 0, spelling, (), staff)
             note.stem = _STEMS.get(text("stem", ""), 0)
@@ -149,7 +166,7 @@ class PartReader:
         if length:
             self._order_graces()
             if not self._onset and self._first_staves.setdefault(voice, staff) != staff:
-                self.voices_per_staff = True
+                self._part.voices_per_staff = True
         else:
             self._grace_chords += 1
 
@@ -190,7 +207,7 @@ class PartReader:
             marks = markings.size_ornaments(marks, note, self._signature)
         lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
         note.heads = (Head(note.duration, rhythm, marks, (), lyrics),)
-        self._measure.heads.append(Written(note, voice, "stop" in ties, "start" in ties))
+        self._measure.heads.append(WrittenNote(note, voice, "stop" in ties, "start" in ties))
         self._measure.voices.add((voice, note.staff))
 
     def _slur(self, slur: Element, note: Note) -> None:
@@ -199,7 +216,7 @@ class PartReader:
         if kind == "start":
             last = self._early_slur_ends.pop(label, None)
             if last is not None and last.onset > note.onset:
-                self.slurs.append((note, last))
+                self._part.slurs.append((note, last))
             else:
                 self._open_slurs[label] = note
         elif kind == "stop":
@@ -207,8 +224,8 @@ class PartReader:
             if first is None:
                 self._early_slur_ends[label] = note
             else:
-                self.slurs.append((first, note))
-        self.slur_starts += kind == "start"
+                self._part.slurs.append((first, note))
+        self._slur_starts += kind == "start"
 
     def _move(self, element: Element) -> None:
         distance = values.ticks(
@@ -221,35 +238,13 @@ class PartReader:
         self._time, self._rounding = max(time, 0), 0
         self._order_graces()
 
-    def _staff(self, text: str | None) -> int:
-        staff = values.whole_number(text, "staff")
-        if not 0 < staff <= self.staves:
-            if not 0 < staff <= MAX_SPINES:
-                raise InputError(f"a staff's number must be from 1 to {MAX_SPINES}, not {staff}")
-            self.staves = staff
-        return staff
-
     def _attributes(self, element: Element) -> None:
         self._divisions = element.findtext("divisions", self._divisions)
         if values.number(self._divisions, "divisions") <= 0:
             raise InputError("<divisions> must be positive")
-        self._staff(element.findtext("staves", "1"))
-        for transpose in element.findall("transpose"):
-            steps, semitones, octaves = (
-                values.whole_number(transpose.findtext(tag, "0"), tag)
-                for tag in ("diatonic", "chromatic", "octave-change")
-            )
-            if transpose.find("diatonic") is None:
-                steps = round(semitones * 7 / 12)
-            staff = values.whole_number(transpose.get("number", "0"), "transpose")
-            self._transpositions[staff] = steps + 7 * octaves, semitones + 12 * octaves
-            self.transposes |= semitones % 12 > 0
-        for clef in element.findall("clef"):
-            # Only a staff's first clef counts: pitched parts stray into a percussion clef.
-            staff = self._staff(clef.get("number", "1"))
-            self._first_clefs.setdefault(staff, clef.findtext("sign"))
-        if (key := element.find("key")) is not None and self._first_clefs.get(1) != "percussion":
-            found = signs.key_signs(self._time, key, self._transpositions[0])
+        self._staves.read(element)
+        if (key := element.find("key")) is not None and self._staves.has_key():
+            found = signs.key_signs(self._time, key, self._staves.transposition(1))
             self._signature = found[0].text if found else ""
             self._measure.signs += found
         if (meter := element.find("time")) is not None:
@@ -281,7 +276,7 @@ class PartReader:
         offset = values.ticks(
             element.findtext("offset", "0"), "offset", self._divisions, self._unit
         )
-        time, staff = self._time + offset, self._staff(element.findtext("staff", "1"))
+        time, staff = self._time + offset, self._staves.number(element.findtext("staff", "1"))
         items = [item for group in element.findall("direction-type") for item in group]
         metronome = next((item for item in items if item.tag == "metronome"), None)
         tempo = signs.tempo_of(element.find("sound"), metronome)

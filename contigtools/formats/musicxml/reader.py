@@ -4,37 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from math import lcm
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
-from contigtools.formats.musicxml.assembly import assemble
 from contigtools.formats.musicxml.document import CHUNK, growing_root, unpack
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import PartReader
-from contigtools.formats.musicxml.values import TooCoarse
+from contigtools.formats.musicxml.players import player_of
 from contigtools.formats.musicxml.vocabulary import CREATORS, REFERENCE_PATHS
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
 from contigtools.music.piece import Piece
-from contigtools.music.rhythm import common_ticks
+from contigtools.music.written.assembly import assemble
+from contigtools.music.written.ticks import read_exactly
 
 _MAX_IDLE_BYTES = 8 * 2**20  # in chunks that finish no measure, and so stay in memory
-# Ticks to the quarter while reading: fine enough that a second reading is seldom needed.
-_FIRST_UNIT = lcm(*range(1, 32)) * 2**8 * 15
 
 
 def read(data: bytes, name: str) -> Piece:
     """The piece in a MusicXML file. Each staff is a part."""
-    data, unit = unpack(data), _FIRST_UNIT
-    while True:
-        try:
-            return _read(data, Piece(name, unit, []))
-        except TooCoarse as coarse:
-            unit = _FIRST_UNIT * common_ticks([unit // _FIRST_UNIT * coarse.factor])
+    return read_exactly(partial(_fill, unpack(data)), name)
 
 
-def _read(data: bytes, piece: Piece) -> Piece:
+def _fill(data: bytes, piece: Piece) -> None:
     parts: dict[str, PartReader] = {}
+    entries: dict[str, Element] = {}
     notes = measures = idle = 0
     for root, whole in growing_root(data):
         taken = list(_take_measures(root, whole))
@@ -43,20 +37,24 @@ def _read(data: bytes, piece: Piece) -> Piece:
             raise InputError(
                 f"over {_MAX_IDLE_BYTES // 2**20} MB of the XML is not ordinary measures"
             )
-        for identifier, number, element in taken:
+        if taken and not parts:
+            entries = {entry.get("id", ""): entry for entry in root.findall("part-list/score-part")}
+        for identifier, measure, element in taken:
+            number = measure.get("number", "")
             if identifier not in parts:
-                parts[identifier] = PartReader(piece.ticks_per_quarter, piece.left_out)
+                player, drums = player_of(entries.get(identifier, Element("score-part")))
+                parts[identifier] = PartReader(player, drums, piece)
             part = parts[identifier]
             try:
-                part.read(element, number)
+                part.read(element, measure)
             except InputError as error:
                 place = f"part {identifier[:20]!r}, measure {number[:20]!r}"
                 raise InputError(f"{place}: {error.cause}") from None
-            notes += len(part.measures[-1].heads)
+            notes += len(part.bars[-1].heads)
             measures += 1
             if (
                 max(notes, measures) > MAX_NOTES
-                or len(part.measures) > MAX_BARS
+                or len(part.bars) > MAX_BARS
                 or len(parts) > MAX_SPINES
             ):
                 raise InputError(
@@ -64,17 +62,12 @@ def _read(data: bytes, piece: Piece) -> Piece:
                 )
     if not parts:
         raise InputError("the score has no measures")
-    names = {
-        entry.get("id", ""): plain(entry.findtext("part-name"))
-        for entry in root.findall("part-list/score-part")
-    }
     piece.references = _references(root)
-    assemble(piece, [(names.get(key, ""), parts[key]) for key in names | parts if key in parts])
-    return piece
+    assemble(piece, [parts[key].finish() for key in entries | parts if key in parts])
 
 
-def _take_measures(root: Element, whole: bool) -> Iterator[tuple[str, str, Element]]:
-    """Remove the finished measures from a growing tree: part id, bar number and content."""
+def _take_measures(root: Element, whole: bool) -> Iterator[tuple[str, Element, Element]]:
+    """Remove the finished measures from a growing tree: part id, <measure> and content."""
     if root.tag not in ("score-partwise", "score-timewise"):
         raise InputError(f"not a MusicXML score: its root element is {root.tag[:60]!r}")
     partwise = root.tag == "score-partwise"
@@ -86,7 +79,7 @@ def _take_measures(root: Element, whole: bool) -> Iterator[tuple[str, str, Eleme
             root.remove(outer)
         for inner in taken:
             part, measure = (outer, inner) if partwise else (inner, outer)
-            yield part.get("id", ""), measure.get("number", ""), inner
+            yield part.get("id", ""), measure, inner
 
 
 def _references(root: Element) -> list[tuple[str, str]]:

@@ -70,10 +70,3 @@ def bar_style(barline: Element) -> str:
     if repeat is None:
         return BAR_STYLES.get(barline.findtext("bar-style", ""), "")
     return "!|:" if repeat.get("direction") == "forward" else ":|!"
-
-
-def joined_style(closing: str, opening: str) -> str:
-    """The one barline that a bar's right side and the next bar's left side make."""
-    if opening != "!|:":
-        return closing or opening
-    return (":|!|:" if closing.startswith(":") else opening) + ";" * closing.endswith(";")

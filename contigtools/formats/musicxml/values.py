@@ -9,16 +9,10 @@ from functools import lru_cache
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.vocabulary import TYPE_LENGTHS
 from contigtools.music.pitch import SEMITONES, plain_spelling, spell
+from contigtools.music.written.ticks import in_ticks
 
 _DECIMAL = re.compile(r"\s*[-+]?(\d{1,15}(\.\d{0,20})?|\.\d{1,20})\s*")
 _STEPS = "CDEFGAB"
-
-
-class TooCoarse(Exception):
-    """A length is no whole number of ticks: read again with `factor` times as many."""
-
-    def __init__(self, factor: int) -> None:
-        self.factor = factor
 
 
 @lru_cache(maxsize=4096)
@@ -101,10 +95,3 @@ def written_value(written: tuple[str | None, int, str | None, str | None]) -> tu
     else:
         rhythm = str(wholes.denominator) + (f"%{wholes.numerator}" * (wholes.numerator > 1))
     return 4 * wholes * (2 - Fraction(1, 2**dots)), rhythm + "." * dots
-
-
-def in_ticks(quarters: Fraction, unit: int) -> int:
-    length = quarters * unit
-    if length.denominator > 1:
-        raise TooCoarse(length.denominator)
-    return length.numerator

@@ -17,9 +17,7 @@ from xml.etree.ElementTree import Element, tostring
 from contigtools.errors import InputError
 from contigtools.formats.mei.implied import MEI, spell_out
 from contigtools.formats.musicxml import document
-from contigtools.formats.musicxml.assembly import merge_ties
 from contigtools.formats.musicxml.markings import plain
-from contigtools.formats.musicxml.part import Written
 from contigtools.formats.musicxml.reader import read as read_musicxml
 from contigtools.music.keys import signature_of
 from contigtools.music.meter import Bars
@@ -27,6 +25,8 @@ from contigtools.music.piece import Note, Piece, Sign
 from contigtools.music.pitch import spell
 from contigtools.music.rhythm import common_ticks
 from contigtools.music.text import decoding_notices
+from contigtools.music.written.parts import WrittenNote
+from contigtools.music.written.ties import merge_ties
 
 MAX_MEI_BYTES = 32 * 2**20
 MAX_ABC_BYTES = 2**20  # a tune
@@ -212,7 +212,7 @@ def _from_unbarred(stream: Any) -> Piece:
                 if not pitch.spellingIsInferred and pitch.alter % 1 == 0 and pitch.ps == pitch.midi:
                     note.spelling = spell(pitch.step, int(pitch.alter), pitch.implicitOctave)
                 heads.append(
-                    Written(
+                    WrittenNote(
                         note, str(part), tie in ("stop", "continue"), tie in ("start", "continue")
                     )
                 )
