@@ -1,0 +1,59 @@
+"""Train the piano network from start to end, with checkpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from contigtools.networks.layers import Array, Floats, Weights
+from contigtools.separation.piano import network
+from contigtools.separation.piano.features import Inputs
+from contigtools.training.fitting import TorchOperations, Trainer, indices, quick_precision
+from contigtools.training.lines.learning import first_weights
+from contigtools.training.muon import Muon
+from contigtools.training.piano.batches import Sampler, Targets
+from contigtools.training.piano.corpus import Collection
+
+STEPS = 20_000
+LEARNING_RATE = 0.005
+DROPOUT = 0.0
+HAND_LOSS, SAME_HAND_LOSS, VOICE_LOSS = 3.0, 0.05, 0.5  # the last two are for each pair
+
+
+def train(
+    corpus: list[Collection], seed: int, steps: int, checkpoint: Path, report: Callable[[str], None]
+) -> dict[str, Floats]:
+    """The trained weights. A run that was interrupted goes on from `checkpoint`."""
+    weights = first_weights(network.SHAPES, seed)
+    sampler = Sampler(corpus, np.random.default_rng(seed))
+    loss_of = partial(_batch_loss, TorchOperations(DROPOUT, sampler.random), sampler)
+    trainer = Trainer(weights, LEARNING_RATE, sampler.random, ["places"])
+    trainer.optimisers[0] = Muon(trainer.optimisers[0].param_groups[0]["params"], 0.07)
+    trainer.run(loss_of, steps, checkpoint, report)
+    return weights
+
+
+def _batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, _: float) -> Array:
+    arrays, answers = sampler.batch()
+    inputs = Inputs(torch.from_numpy(arrays.notes), *map(indices, arrays[1:]))
+    targets = Targets(*(torch.from_numpy(array.astype(np.float32)) for array in answers))
+    tables = network.tables(ops, weights)
+    with quick_precision():
+        outputs = network.forward(ops, weights, tables, inputs)
+
+    def loss(logits: Array, truth: Array, known: Array) -> Array:
+        return functional.binary_cross_entropy_with_logits(
+            logits.float(), truth, known, reduction="sum"
+        )
+
+    return (
+        HAND_LOSS * loss(outputs.left, targets.left, targets.hand_known)
+        + SAME_HAND_LOSS * loss(outputs.same_hand, targets.same_hand, targets.pair_known)
+        + VOICE_LOSS * loss(outputs.same_chord, targets.same_chord, targets.pair_known)
+        + VOICE_LOSS * loss(outputs.follows, targets.follows, targets.pair_known)
+    ) / len(inputs.notes)
