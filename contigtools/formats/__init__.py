@@ -15,7 +15,7 @@ _READERS = {
     "musicxml": ("musicxml.reader", "read"),
     "midi": ("midi.reader", "read"),
     "mei": ("objects.music21_streams", "read_mei"),
-    "abc": ("objects.music21_streams", "read_abc"),
+    "abc": ("abc.reader", "read"),
 }
 
 

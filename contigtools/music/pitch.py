@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+from contigtools.errors import InputError
+
+STEPS = "CDEFGAB"
 SPELLING = re.compile(r"([a-gA-G])\1*(#*|-*)")
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _PLAIN_NAMES = ("C", "C#", "D", "E-", "E", "F", "F#", "G", "A-", "A", "B-", "B")
@@ -31,3 +34,14 @@ def plain_spelling(pitch: int) -> str:
     """A spelling for a MIDI number, with no regard to the key."""
     step, alter, _ = step_alter_octave(_PLAIN_NAMES[pitch % 12])
     return spell(step, alter, pitch // 12 - 1)
+
+
+@lru_cache(maxsize=4096)
+def transposed(step: str, alter: int, octave: int, interval: tuple[int, int]) -> tuple[int, str]:
+    """A written pitch's MIDI number and spelling, `interval` steps and semitones higher."""
+    pitch = 12 * (octave + 1) + SEMITONES[step] + alter + interval[1]
+    if not 0 <= pitch <= 127:
+        raise InputError(f"a pitch is outside MIDI's range of 0 to 127: {pitch}")
+    octave, degree = divmod(7 * octave + STEPS.index(step) + interval[0], 7)
+    sharps = pitch - 12 * (octave + 1) - SEMITONES[STEPS[degree]]
+    return pitch, plain_spelling(pitch) if abs(sharps) > 3 else spell(STEPS[degree], sharps, octave)

@@ -124,7 +124,7 @@ def _cut_tunes(data: bytes, file: str) -> Iterator[Source]:
     """Each tune of an ABC file, after what comes before the first."""
     lines = b"\n".join(data.replace(BOM_UTF8, b"").splitlines())
     header, *tunes = re.split(rb"(?m)^[ \t]*(?=X:)", lines)
-    lines_before = header.count(b"\n") if tunes else 0
+    lines_before = 0
     for number, tune in enumerate(tunes or [b""], 1):
         name = f"{file}#{number}" if len(tunes) > 1 else file
         yield Source(file, name, ("abc", header + tune), lines_before, number >= len(tunes))

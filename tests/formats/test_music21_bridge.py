@@ -1,13 +1,9 @@
-from fractions import Fraction as F
-from io import BytesIO
-
 import music21 as m21
 import pytest
 
 from contigtools.errors import InputError
-from contigtools.formats.objects.music21_streams import from_stream, read_abc, read_mei, to_score
+from contigtools.formats.objects.music21_streams import from_stream, read_mei, to_score
 from contigtools.music.piece import Note, Piece, Separation
-from contigtools.streams.cutting import cut
 from tests.tools.xml_scores import notes_of
 
 MOVEMENT = """<mdiv><score><scoreDef meter.count="3" meter.unit="4" keysig="0"><staffGrp>
@@ -38,31 +34,14 @@ def test_mei_movements_follow_one_another():
     assert [onset for onset, _, _ in notes_of(read_mei(mei(2), "test"))] == [0, 1, 4, 5]
 
 
-def test_abc_tunes_voices_ties_and_accidentals():
-    first = "X:1\nT:Duet\nM:2/4\nL:1/8\nK:G\nV:1\nd|^cc f2-|f2 (3gab|\nV:2\nz|G4|D4|\n"
-    book = first + "\nX:2\nK:C\nC =| D|\n\nX:3\nL:1/4\nK:C\nC|\n"
-    first, bad, last = cut(BytesIO(book.replace("\n", "\r\n").encode()), "book")
-    with pytest.raises(InputError, match="book:11: .*misplaced symbol"):
-        bad.read()
-    duet, solo = first.read(), last.read()
-    upper = [note.pitch for note in duet.notes if note.part == 1]
-    assert upper == [74, 73, 73, 78, 79, 81, 83]
-    assert {(F(3, 2), 2, 78), (F(7, 2), F(1, 3), 79), (F(1, 2), 2, 67)} <= set(notes_of(duet))
-    assert (solo.name, notes_of(solo)) == ("book#3", [(0, 1, 60)])
-
-
 @pytest.mark.parametrize(
     ("reader", "data", "cause"),
     [
         (read_mei, mei()[:-20], "cut short"),
         (read_mei, b'<!DOCTYPE a [<!ENTITY x "xx">]>' + mei(), "entity"),
         (read_mei, b"<html/>", "not MEI"),
-        (read_abc, b"X:1\n%%abc-include other.abc\nK:C\nC|\n", "abc-include"),
-        (read_abc, b"X:1\nK:C\nC =| D|\n", "misplaced symbol"),
-        (read_abc, b"%PDF-1.4", "not ABC"),
-        (read_abc, b"X:1\nK:C\nV:1\nc3|d3|e3|\nV:2\nC3 D3|E3|\n", "bar 1 is longer in one voice"),
     ],
-    ids=range(7),
+    ids=range(3),
 )
 def test_refusals(reader, data, cause):
     with pytest.raises(InputError, match=cause):

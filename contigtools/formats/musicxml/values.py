@@ -8,11 +8,10 @@ from functools import lru_cache
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.vocabulary import TYPE_LENGTHS
-from contigtools.music.pitch import SEMITONES, plain_spelling, spell
+from contigtools.music.pitch import SEMITONES, transposed
 from contigtools.music.written.ticks import in_ticks
 
 _DECIMAL = re.compile(r"\s*[-+]?(\d{1,15}(\.\d{0,20})?|\.\d{1,20})\s*")
-_STEPS = "CDEFGAB"
 
 
 @lru_cache(maxsize=4096)
@@ -36,18 +35,10 @@ def sounding_pitch(
 ) -> tuple[int, str]:
     """MIDI number and kern spelling; `transposition` is in steps and in semitones."""
     letter = (step or "").strip().upper()
-    if len(letter) != 1 or letter not in _STEPS:
+    if letter not in SEMITONES:
         raise InputError(f"<step> must be a letter from A to G, not {letter[:20]!r}")
     register = whole_number(octave, "octave")
-    pitch = 12 * (register + 1) + SEMITONES[letter] + whole_number(alter, "alter")
-    pitch += transposition[1]
-    register, degree = divmod(7 * register + _STEPS.index(letter) + transposition[0], 7)
-    sharps = pitch - 12 * (register + 1) - SEMITONES[_STEPS[degree]]
-    if not 0 <= pitch <= 127:
-        raise InputError(f"a pitch is outside MIDI's range of 0 to 127: {pitch}")
-    if abs(sharps) > 3:
-        return pitch, plain_spelling(pitch)
-    return pitch, spell(_STEPS[degree], sharps, register)
+    return transposed(letter, whole_number(alter, "alter"), register, transposition)
 
 
 @lru_cache(maxsize=4096)

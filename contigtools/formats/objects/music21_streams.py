@@ -1,8 +1,7 @@
-"""MEI, ABC and music21 streams. Each becomes MusicXML, so that one reader serves them all."""
+"""MEI and music21 streams. Each becomes MusicXML, so that one reader serves both."""
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
@@ -24,20 +23,16 @@ from contigtools.music.meter import Bars
 from contigtools.music.piece import Note, Piece, Sign
 from contigtools.music.pitch import spell
 from contigtools.music.rhythm import common_ticks
-from contigtools.music.text import decoding_notices
 from contigtools.music.written.parts import WrittenNote
 from contigtools.music.written.ties import merge_ties
 
 MAX_MEI_BYTES = 32 * 2**20
-MAX_ABC_BYTES = 2**20  # a tune
 _MEI_REFERENCES = (
     ("COM", ".//{*}composer"),
     ("COM", ".//{*}persName[@role='composer']"),
     ("OTL", ".//{*}titlePart[@type='main']"),
     ("OTL", ".//{*}title"),
 )
-# What abc2xml reports when it has changed or skipped notes.
-_ABC_FAULT = re.compile(r"(misplaced symbol|illegal duration|duration too small|error\b).*")
 
 
 def read_mei(data: bytes, name: str) -> Piece:
@@ -74,48 +69,6 @@ def _take_mei_header(root: Element) -> list[tuple[str, str]]:
     return references
 
 
-def read_abc(data: bytes, name: str) -> Piece:
-    """One tune, after the header of its file."""
-    if len(data) > MAX_ABC_BYTES:
-        raise InputError(f"an ABC tune may have at most {MAX_ABC_BYTES // 2**20} MB", 1)
-    text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
-    if re.search(r"(?m)^(%%|I:)abc-include", text):
-        raise InputError("abc-include is not followed: paste the other file in", 1)
-    if not re.search(r"(?m)^K:", text):
-        raise InputError("not ABC: it has no K: line", 1)
-    from converter21.abc import abc2xml
-
-    abc2xml.getInfo()
-    with _refusing("converter21 cannot read the tune that starts here", 1):
-        score = abc2xml.getXmlDocs(text, rOpt=True)[0]
-    if fault := _ABC_FAULT.search(abc2xml.getInfo()):
-        raise InputError(f"in the tune that starts here: {fault[0][:80]}", 1)
-    _check_bars_agree(score)
-    piece = read_musicxml(tostring(score), name)
-    piece.notices += decoding_notices([text])
-    return piece
-
-
-def _check_bars_agree(score: Element) -> None:
-    """ABC's voices run by their own time and MusicXML's by the bar, so the two must agree."""
-
-    def length(bar: Element) -> int:
-        time = longest = 0
-        for item in bar:
-            if item.find("chord") is None:
-                time += int(item.findtext("duration", "0")) * (-1 if item.tag == "backup" else 1)
-                longest = max(longest, time)
-        return longest
-
-    rows = list(zip_longest(*(part.findall("measure") for part in score.findall("part"))))
-    for number, row in enumerate(rows[:-1], 1):
-        played = [bar for bar in row if bar is not None and bar.find("note/pitch") is not None]
-        lengths = list(map(length, played))
-        if lengths and 16 * min(lengths) < 15 * max(lengths):  # tuplets are rounded
-            cause = f"bar {number} is longer in one voice than in another"
-            raise InputError(f"in the tune that starts here: {cause}", 1)
-
-
 def from_stream(stream: Any) -> Piece:
     """The notes of a music21 stream at sounding pitch, in the order of `stream.recurse()`."""
     if "Opus" in stream.classes:
@@ -140,13 +93,13 @@ def to_score(piece: Piece) -> Any:
 
 
 @contextmanager
-def _refusing(cause: str, line: int | None = None) -> Iterator[None]:
+def _refusing(cause: str) -> Iterator[None]:
     """Silence a library, and turn whatever it raises into a refusal."""
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
             yield
     except Exception as error:
-        raise InputError(f"{cause}: {' '.join(str(error).split())[:100]}", line) from None
+        raise InputError(f"{cause}: {' '.join(str(error).split())[:100]}") from None
 
 
 def _export(stream: Any) -> bytes:

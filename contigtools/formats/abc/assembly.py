@@ -1,0 +1,139 @@
+"""Makes a piece of a tune's events."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from operator import attrgetter
+
+from contigtools.errors import InputError
+from contigtools.formats.abc.bars import add_bars_and_signs
+from contigtools.formats.abc.clock import set_times
+from contigtools.formats.abc.decorations import MARKS, direction_of
+from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
+from contigtools.formats.abc.staves import arranged
+from contigtools.formats.musicxml.markings import size_ornaments
+from contigtools.limits import MAX_NOTES, MAX_QUARTERS
+from contigtools.music.piece import Direction, Head, Note, Piece, SpanEnd
+from contigtools.music.rhythm import common_ticks, rhythm_of
+
+
+def assemble(score: Score, name: str) -> Piece:
+    every = [event for event in score.events if isinstance(event, Chord)]
+    if sum(len(chord.pitches) for chord in every) > MAX_NOTES:
+        raise InputError(f"more than {MAX_NOTES:,} notes")
+    quarter = common_ticks({chord.length[1] for chord in every if not chord.grace})
+    set_times(score, quarter)
+    piece = Piece(name, quarter, [], references=score.references, left_out=score.left_out)
+    chords: dict[Voice, list[Chord]] = defaultdict(list)
+    marks: dict[Voice, list[Mark]] = {voice: [] for voice in score.voices.values()}
+    for event in score.events:
+        if isinstance(event, Chord):
+            chords[event.voice].append(event)
+        else:
+            marks[event.voice].append(event)
+    ends = {
+        voice: max((chord.time + _ticks(chord, quarter) for chord in chords[voice]), default=0)
+        for voice in marks
+    }
+    piece.length = max(ends.values(), default=0)
+    if piece.length > MAX_QUARTERS * quarter:
+        raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
+    staves = arranged(score, [voice for voice in marks if chords[voice]])
+    for number, (part, voices) in enumerate(staves, 1):
+        piece.parts[number] = part
+        overlays = len(voices)  # they take the layers after the staff's voices
+        for layer, voice in enumerate(voices):
+            depth = max(chord.layer for chord in chords[voice])
+            _add_notes(piece, chords[voice], number, [layer, *range(overlays, overlays + depth)])
+            overlays += depth
+            for mark in marks[voice]:
+                if mark.kind == "text":
+                    _direct(piece, mark.time, mark.text, number)
+    piece.notes.sort(key=attrgetter("onset"))
+    piece.directions = sorted(dict.fromkeys(_shared(piece)), key=attrgetter("time"))
+    add_bars_and_signs(piece, marks, ends)
+    piece.left_out = +piece.left_out
+    return piece
+
+
+def _ticks(chord: Chord, quarter: int) -> int:
+    return 0 if chord.grace else chord.length[0] * quarter // chord.length[1]
+
+
+def _add_notes(piece: Piece, chords: list[Chord], part: int, layers: list[int]) -> None:
+    """Add a voice's notes. A tied note keeps its accidental past the barline."""
+    ties: dict[int, list[tuple[Pitch, Note]]] = defaultdict(list)  # by where they end
+    later_heads: dict[int, tuple[Note, list[Head]]] = {}
+    for chord in sorted(chords, key=attrgetter("time")):
+        duration = _ticks(chord, piece.ticks_per_quarter)
+        marks = _marks(piece, chord, part) if chord.decorations else ""
+        rhythm = rhythm_of(*chord.length)
+        spans = tuple(SpanEnd("slur", *slur) for slur in chord.slurs)
+        head = Head(duration, rhythm, chord.grace + marks, spans, chord.lyrics)
+        for pitch in chord.pitches:
+            note = _take_tie(ties[chord.time], pitch) if duration and chord.time in ties else None
+            if note:
+                note.duration += duration
+                later_heads.setdefault(id(note), (note, []))[1].append(head)
+            else:
+                layer, stem = layers[chord.layer], chord.voice.stem
+                note = Note(
+                    chord.time, duration, pitch.number, part, layer, pitch.spelling, (), part, stem
+                )
+                note.grace_order = chord.grace_order
+                if head.marks:
+                    signature = chord.key.texts(0)[0]
+                    head = head._replace(marks=size_ornaments(head.marks, note, signature))
+                note.heads = (head,)
+                piece.notes.append(note)
+            if pitch.tied and duration:
+                ties[chord.time + duration].append((pitch, note))
+            if head[2:] != ("", (), ()):  # the chord's first note has them
+                head = Head(duration, rhythm, chord.grace + ":" * (":" in marks))
+    for note, heads in later_heads.values():
+        note.heads += tuple(heads)
+    piece.left_out["ties that join no two notes"] += sum(map(len, ties.values()))
+
+
+def _take_tie(waiting: list[tuple[Pitch, Note]], pitch: Pitch) -> Note | None:
+    for index, (earlier, note) in enumerate(waiting):
+        if note.pitch == pitch.number or (earlier.step == pitch.step and not pitch.has_accidental):
+            return waiting.pop(index)[1]
+    return None
+
+
+def _marks(piece: Piece, chord: Chord, part: int) -> str:
+    """The chord's marks in kern; its other decorations become directions."""
+    for name in chord.decorations:
+        if name not in MARKS:
+            _direct(piece, chord.time, name, part)
+    marks = dict.fromkeys(MARKS[name] for name in chord.decorations if name in MARKS)
+    if not chord.pitches:
+        if ";" in marks:
+            piece.directions.append(Direction(chord.time, "rest_fermata", ";", (part,)))
+        piece.left_out["marks on rests"] += len(marks) - (";" in marks)
+    return "".join(marks)
+
+
+def _direct(piece: Piece, time: int, name: str, part: int) -> None:
+    if direction := direction_of(name, piece.left_out):
+        piece.directions.append(Direction(time, *direction, (part,)))
+
+
+def _shared(piece: Piece) -> list[Direction]:
+    """Dynamics and hairpins hold for a whole instrument, unless its staves have their own."""
+    loudness = ("dynamic", "hairpin")
+    marked = {item.parts[0] for item in piece.directions if item.kind in loudness}
+    instruments: dict[int, list[int]] = defaultdict(list)
+    for number, part in piece.parts.items():
+        instruments[number - part.staff].append(number)
+    shared: dict[tuple[int, ...], tuple[int, ...]] = {
+        (number,): tuple(staves)
+        for staves in instruments.values()
+        if len(marked.intersection(staves)) == 1
+        for number in staves
+    }
+    return [
+        item._replace(parts=shared.get(item.parts, item.parts)) if item.kind in loudness else item
+        for item in piece.directions
+    ]

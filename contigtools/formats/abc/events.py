@@ -1,0 +1,85 @@
+"""What a tune holds, in the order of the file, before it has times."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Literal
+
+from contigtools.formats.abc.values import Key
+from contigtools.music.piece import SignKind
+from contigtools.music.rhythm import Ratio
+
+# "&" goes back to start an overlay, "(&" and "&)" bound a long one, "meet" lines the voices up.
+MarkKind = SignKind | Literal["bar", "text", "&", "(&", "&)", "meet"]
+
+
+class Pitch:
+    """A notehead, as it sounds."""
+
+    __slots__ = ("has_accidental", "number", "spelling", "step", "tied")
+
+    def __init__(self, step: int, has_accidental: bool, number: int, spelling: str) -> None:
+        self.step = step  # as written, above C0
+        self.has_accidental = has_accidental
+        self.number = number
+        self.spelling = spelling
+        self.tied = False
+
+
+class Chord:
+    """Notes that start together, or a rest."""
+
+    time = layer = 0
+    grace = ""  # in kern: "q" with a slash, "qq" without
+    grace_order = 0
+    decorations: tuple[str, ...] = ()  # names, and quoted texts with their opening quote
+    lyrics: tuple[str, ...] = ()
+
+    def __init__(self, voice: Voice, length: Ratio) -> None:
+        self.voice = voice
+        self.length = length
+        self.key = voice.key
+        self.pitches: list[Pitch] = []
+        self.slurs: list[tuple[int, bool]] = []  # a number, and whether it starts here
+
+
+class Mark:
+    """Anything that takes no time."""
+
+    time = 0
+
+    def __init__(self, voice: Voice, kind: MarkKind, text: str = "") -> None:
+        self.voice = voice
+        self.kind = kind
+        self.text = text
+
+
+class Voice:
+    """What a voice's fields have set so far. It starts as a copy of what the header has set."""
+
+    name = ""
+    merges = False  # onto the staff of the voice before it
+    stem = 0
+    program: int | None = None
+    channel = 0
+    unpitched = False
+    unit: Ratio = (1, 2)
+    meter = ("", "")  # and its symbol
+    key = Key()
+    octave = clef_octave = 0
+    transposition = (0, 0)  # steps and semitones
+    propagation = "pitch"  # of accidentals: "pitch", "octave" or "not"
+
+
+class Score:
+    """All that has been read of a tune."""
+
+    def __init__(self) -> None:
+        self.events: list[Chord | Mark] = []
+        self.voices: dict[str, Voice] = {}
+        self.layouts: list[str] = []  # the %%score directives
+        self.programs: dict[int, int] = {}  # by MIDI channel
+        self.references: list[tuple[str, str]] = []
+        self.left_out: Counter[str] = Counter()
+        self.strays: list[tuple[str, str]] = []  # what is not ABC, with the text around it
+        self.slurs = 0
