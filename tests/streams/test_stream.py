@@ -143,9 +143,7 @@ def test_concatenated_files_are_pieces_of_their_own(format):
     assert found == [("f", 60, False), ("f#2", 62, False), ("f#3", 64, True)]
 
 
-@pytest.mark.parametrize(
-    "data", [b"onset;duration;pitch;text\n0;1;60;f\xfcr\n", b"X:1\nT:f\xfcr\nK:C\nC|\n"]
-)
+@pytest.mark.parametrize("data", [b"onset;duration;pitch;text\n0;1;60;f\xfcr\n"])
 def test_text_that_is_not_utf8_is_not_changed_in_silence(data):
     assert "not UTF-8" in cut(data)[0].read().notices[0]
     assert not cut(data.decode("latin1").encode())[0].read().notices

@@ -11,6 +11,7 @@ from contigtools.formats.abc.clock import set_times
 from contigtools.formats.abc.decorations import MARKS, direction_of
 from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
 from contigtools.formats.abc.staves import arranged
+from contigtools.formats.abc.values import times
 from contigtools.formats.musicxml.markings import size_ornaments
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.piece import Direction, Head, Note, Piece, SpanEnd
@@ -21,8 +22,12 @@ def assemble(score: Score, name: str) -> Piece:
     every = [event for event in score.events if isinstance(event, Chord)]
     if sum(len(chord.pitches) for chord in every) > MAX_NOTES:
         raise InputError(f"more than {MAX_NOTES:,} notes")
-    quarter = common_ticks({chord.length[1] for chord in every if not chord.grace})
-    set_times(score, quarter)
+    lengths = {chord.length for chord in every if not chord.grace}
+    lengths |= {
+        times(c.length, pitch.share) for c in every if not c.grace for pitch in c.pitches[1:]
+    }
+    quarter = common_ticks(denominator for _, denominator in lengths)
+    ends = set_times(score, quarter)
     piece = Piece(name, quarter, [], references=score.references, left_out=score.left_out)
     chords: dict[Voice, list[Chord]] = defaultdict(list)
     marks: dict[Voice, list[Mark]] = {voice: [] for voice in score.voices.values()}
@@ -31,13 +36,6 @@ def assemble(score: Score, name: str) -> Piece:
             chords[event.voice].append(event)
         else:
             marks[event.voice].append(event)
-    ends = {
-        voice: max((chord.time + _ticks(chord, quarter) for chord in chords[voice]), default=0)
-        for voice in marks
-    }
-    piece.length = max(ends.values(), default=0)
-    if piece.length > MAX_QUARTERS * quarter:
-        raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
     staves = arranged(score, [voice for voice in marks if chords[voice]])
     for number, (part, voices) in enumerate(staves, 1):
         piece.parts[number] = part
@@ -49,6 +47,9 @@ def assemble(score: Score, name: str) -> Piece:
             for mark in marks[voice]:
                 if mark.kind == "text":
                     _direct(piece, mark.time, mark.text, number)
+    piece.length = max([0, *ends.values(), *(note.onset + note.duration for note in piece.notes)])
+    if piece.length > MAX_QUARTERS * quarter:
+        raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
     piece.notes.sort(key=attrgetter("onset"))
     piece.directions = sorted(dict.fromkeys(_shared(piece)), key=attrgetter("time"))
     add_bars_and_signs(piece, marks, ends)
@@ -56,21 +57,18 @@ def assemble(score: Score, name: str) -> Piece:
     return piece
 
 
-def _ticks(chord: Chord, quarter: int) -> int:
-    return 0 if chord.grace else chord.length[0] * quarter // chord.length[1]
-
-
 def _add_notes(piece: Piece, chords: list[Chord], part: int, layers: list[int]) -> None:
     """Add a voice's notes. A tied note keeps its accidental past the barline."""
     ties: dict[int, list[tuple[Pitch, Note]]] = defaultdict(list)  # by where they end
     later_heads: dict[int, tuple[Note, list[Head]]] = {}
     for chord in sorted(chords, key=attrgetter("time")):
-        duration = _ticks(chord, piece.ticks_per_quarter)
         marks = _marks(piece, chord, part) if chord.decorations else ""
-        rhythm = rhythm_of(*chord.length)
-        spans = tuple(SpanEnd("slur", *slur) for slur in chord.slurs)
-        head = Head(duration, rhythm, chord.grace + marks, spans, chord.lyrics)
+        spans, lyrics = tuple(SpanEnd("slur", *slur) for slur in chord.slurs), chord.lyrics
         for pitch in chord.pitches:
+            length = times(chord.length, pitch.share)
+            duration = 0 if chord.grace else length[0] * piece.ticks_per_quarter // length[1]
+            head = Head(duration, rhythm_of(*length), chord.grace + marks, spans, lyrics)
+            marks, spans, lyrics = ":" * (":" in marks), (), ()  # the first note has the rest
             note = _take_tie(ties[chord.time], pitch) if duration and chord.time in ties else None
             if note:
                 note.duration += duration
@@ -88,8 +86,6 @@ def _add_notes(piece: Piece, chords: list[Chord], part: int, layers: list[int]) 
                 piece.notes.append(note)
             if pitch.tied and duration:
                 ties[chord.time + duration].append((pitch, note))
-            if head[2:] != ("", (), ()):  # the chord's first note has them
-                head = Head(duration, rhythm, chord.grace + ":" * (":" in marks))
     for note, heads in later_heads.values():
         note.heads += tuple(heads)
     piece.left_out["ties that join no two notes"] += sum(map(len, ties.values()))

@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from contigtools.errors import InputError
-from contigtools.formats.abc.events import Chord, Mark, Score
+from contigtools.formats.abc.events import Chord, Mark, Score, Voice
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 
 
 class _Clock:
     def __init__(self) -> None:
-        self.now = self.layer = 0
+        self.now = self.end = self.layer = 0
         self.resume = 0  # where the voice itself has got to, during an overlay
         self.bars = [0]
         self.anchor: int | None = None  # where a long overlay starts
@@ -40,10 +40,11 @@ class _Clock:
         return True
 
 
-def set_times(score: Score, ticks_per_quarter: int) -> None:
+def set_times(score: Score, ticks_per_quarter: int) -> dict[Voice, int]:
+    """Return where each voice ends."""
     clocks = {voice: _Clock() for voice in score.voices.values()}
     kept: list[Chord | Mark] = []
-    furthest = meeting = 0
+    meeting = 0
     for event in score.events:
         clock = clocks[event.voice]
         if clock.now < meeting and not clock.layer:
@@ -53,8 +54,7 @@ def set_times(score: Score, ticks_per_quarter: int) -> None:
             event.time, event.layer = clock.now, clock.layer
             if not event.grace:
                 clock.now += event.length[0] * ticks_per_quarter // event.length[1]
-                if clock.now > furthest and not clock.layer:
-                    furthest = clock.now
+                clock.end = max(clock.end, clock.now)
         else:
             if event.kind == "bar" and not clock.pass_barline():
                 continue
@@ -65,7 +65,8 @@ def set_times(score: Score, ticks_per_quarter: int) -> None:
             elif event.kind == "&)":
                 clock.end_overlay()
             elif event.kind == "meet":
-                meeting = furthest
+                meeting = max(each.end for each in clocks.values())
             event.time = clock.now
         kept.append(event)
     score.events = kept
+    return {voice: clock.end for voice, clock in clocks.items()}

@@ -16,13 +16,14 @@ MarkKind = SignKind | Literal["bar", "text", "&", "(&", "&)", "meet"]
 class Pitch:
     """A notehead, as it sounds."""
 
-    __slots__ = ("has_accidental", "number", "spelling", "step", "tied")
+    __slots__ = ("has_accidental", "number", "share", "spelling", "step", "tied")
 
     def __init__(self, step: int, has_accidental: bool, number: int, spelling: str) -> None:
         self.step = step  # as written, above C0
         self.has_accidental = has_accidental
         self.number = number
         self.spelling = spelling
+        self.share: Ratio = (1, 1)  # of its chord's length
         self.tied = False
 
 

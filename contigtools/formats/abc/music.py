@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.formats.abc import values
@@ -17,6 +18,12 @@ _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 _DRUM_CHANNEL = 10
 
 
+class _Tuplet(NamedTuple):
+    factor: Ratio
+    left: int  # chords still to come
+    counted: bool  # it says how many chords it has; only then can it hold other tuplets
+
+
 class Music:
     """Takes the tokens of one voice, a method for each kind."""
 
@@ -29,10 +36,11 @@ class Music:
         self._decorations: list[str] = []  # for the next chord
         self._chord: Chord | None = None  # the latest, grace notes included
         self._timed: Chord | None = None  # the latest that takes time
+        self._first_length = ""  # as written on the latest chord's first note
         self._grace = ""
         self._graces: list[Chord] = []
         self._broken: Ratio = (1, 1)  # for the next chord
-        self._tuplets: list[tuple[Ratio, int]] = []  # a factor, and the chords still to come
+        self._tuplets: list[_Tuplet] = []
         self._slurs: list[Chord] = []  # where the open ones start
         self._slurs_ahead = 0
         self._in_overlay = False
@@ -59,7 +67,11 @@ class Music:
         sound = transposed(STEPS[step % 7], alter, octave, voice.transposition)
         if not chord.pitches and not chord.grace:
             self.words.add(chord, self._in_overlay)
-        chord.pitches.append(Pitch(step, accidental is not None, *sound))
+        pitch = Pitch(step, accidental is not None, *sound)
+        if token["length"] != self._first_length:
+            longer, shorter = values.scaled((1, 1), self._first_length)
+            pitch.share = values.scaled((shorter, longer), token["length"])
+        chord.pitches.append(pitch)
         if len(chord.pitches) > MAX_SIMULTANEOUS_NOTES:
             raise InputError(f"a chord has more than {MAX_SIMULTANEOUS_NOTES} notes")
 
@@ -76,10 +88,10 @@ class Music:
             self._start(bar_quarters(self.voice.meter[0] or "4/4"))
 
     def _chord_for(self, length: str) -> Chord:
-        """A chord lasts as long as its first note."""
+        """The voice moves on by the length of a chord's first note."""
         if self.in_chord and self._chord and self._chord_begun:
             return self._chord
-        self._chord_begun = True
+        self._chord_begun, self._first_length = True, length
         return self._start(values.scaled(self.voice.unit, length))
 
     def _start(self, length: Ratio) -> Chord:
@@ -99,9 +111,9 @@ class Music:
         if self._broken != (1, 1):
             chord.length, self._broken = values.times(length, self._broken), (1, 1)
         if self._tuplets:
-            for factor, _ in self._tuplets:
-                chord.length = values.times(chord.length, factor)
-            self._tuplets = [(factor, left - 1) for factor, left in self._tuplets if left > 1]
+            for tuplet in self._tuplets:
+                chord.length = values.times(chord.length, tuplet.factor)
+            self._tuplets = [t._replace(left=t.left - 1) for t in self._tuplets if t.left > 1]
         self._timed = chord
         return chord
 
@@ -134,7 +146,7 @@ class Music:
     def broken(self, token: re.Match[str]) -> None:
         parts = 2 ** len(token["broken"])
         long, short = (2 * parts - 1, parts), (1, parts)
-        if self._timed and not self._grace:
+        if self._timed and not self._grace and self._broken == (1, 1):
             first, self._broken = (long, short) if ">" in token[0] else (short, long)
             self._timed.length = values.times(self._timed.length, first)
 
@@ -147,7 +159,8 @@ class Music:
         if len(self._tuplets) > 8:
             raise InputError("tuplets are nested more than 8 deep")
         if not self._grace:
-            self._tuplets.append(((time, notes), count or notes))
+            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.counted]
+            self._tuplets.append(_Tuplet((time, notes), count or notes, count > 0))
 
     def slur_start(self, _: object) -> None:
         if self.in_chord and self._chord and self._chord_begun:
@@ -195,7 +208,7 @@ class Music:
         self._accidentals.clear()
 
     def check_closed(self) -> None:
-        """At a barline or the end of a line."""
+        """At a barline, or the end of the tune."""
         if self.in_chord:
             raise InputError("a chord opens with [ and has no ]")
         if self._grace:
@@ -208,6 +221,7 @@ class Music:
         self._decorations = []
 
     def finish(self) -> None:
+        self.check_closed()
         self._flush()
         self._order_graces()
         self._score.left_out["slurs that join no two notes"] += len(self._slurs)

@@ -37,8 +37,8 @@ def read(data: bytes, name: str) -> Piece:
             raise InputError(error.cause, number) from None
     if not tune.has_key:
         raise InputError("not an ABC tune: it has no K: line", start)
-    score = tune.finish()
     try:
+        score = tune.finish()
         piece = assemble(score, name)
     except InputError as error:
         raise InputError(f"in the tune that starts here: {error.cause}", start) from None

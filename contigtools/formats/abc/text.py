@@ -10,6 +10,7 @@ from contigtools.errors import InputError
 _CHARSET = re.compile(rb"(?:^|(?<=[\r\n]))(?:%%|I:) *abc-charset[ \t]+([!-$&-~]+)")
 _FIELD = re.compile(r"(?![A-Ga-gxz]:[|:\]])([A-Za-z+]):(.*)")  # "A:|" is a note and a repeat sign
 _BEFORE_COMMENT = re.compile(r"(?:[^%\\]+|\\.?)*+")
+_BROKEN = re.compile(r"[A-Ga-gz,'\]/(]\n[0-9/,']|[0-9]\n/|\|\n([1-9]|:[^|:])|[_^=]\n[A-Ga-g]")
 _ACCENTS = dict(
     zip(
         "`'^~\"=.cuvH;o",
@@ -49,16 +50,21 @@ def decoded(data: bytes) -> str:
 
 
 def lines_of(text: str) -> Iterator[Line]:
-    """Lines without their comments; a continued field is one line."""
+    """Lines without their comments. A continued field is one line, and so is music that a mail
+    program has broken within a note or a barline."""
     first, pieces = Line(0, "%", ""), [""]
     for line in _bare_lines(text):
         continued = line.field == first.field == "w" and pieces[-1].endswith("\\")
         if first.field and (continued or line.field == "+"):
-            pieces[-1:] = pieces[-1].removesuffix("\\"), line.text
+            pieces[-1:] = pieces[-1].removesuffix("\\"), " " + line.text
+        elif not (first.field or line.field) and _BROKEN.match(
+            f"{pieces[-1][-1:]}\n{line.text[:2]}"
+        ):
+            pieces.append(line.text)
         else:
-            yield Line(first.number, first.field, " ".join(pieces))
+            yield Line(first.number, first.field, "".join(pieces))
             first, pieces = line, [line.text]
-    yield Line(first.number, first.field, " ".join(pieces))
+    yield Line(first.number, first.field, "".join(pieces))
 
 
 def _bare_lines(text: str) -> Iterator[Line]:

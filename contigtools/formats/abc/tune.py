@@ -80,8 +80,6 @@ class Tune:
         self.has_music = True
         self._scan(text)
         self._continued = text.endswith("\\")
-        if self._current:
-            self._current.check_closed()
 
     def _scan(self, text: str, music: Music | None = None) -> None:
         place = 0
