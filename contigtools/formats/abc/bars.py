@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from contigtools.errors import InputError
+from contigtools.formats.abc.clock import Ends
 from contigtools.formats.abc.events import Mark, MarkKind, Voice
 from contigtools.limits import MAX_BARS
 from contigtools.music.meter import Meters
@@ -15,9 +16,7 @@ _STYLES = {"||": "||", "|]": "|!", "||]": "|!", "[|": "!|", "[|]": "-"}
 _HOLDING = ("meter", "mensuration", "key_signature", "key")
 
 
-def add_bars_and_signs(
-    piece: Piece, marks: dict[Voice, list[Mark]], ends: dict[Voice, int]
-) -> None:
+def add_bars_and_signs(piece: Piece, marks: dict[Voice, list[Mark]], ends: Ends) -> None:
     """Where voices disagree, the one with most barlines gives the bars and meters, and the first
     that does not transpose gives the keys; each for as long as it lasts."""
     barred = sorted(
@@ -26,10 +25,12 @@ def add_bars_and_signs(
     in_c = sorted(marks, key=lambda voice: voice.unpitched or voice.transposition[1] % 12 > 0)
 
     def leading(voices: list[Voice], *kinds: str) -> Iterator[Mark]:
-        reached = 0
+        reached: dict[int, int] = {}  # by passage
         for voice in voices:
-            yield from (m for m in marks[voice] if m.kind in kinds and m.time >= reached)
-            reached = max(reached, ends[voice])
+            own = marks[voice]
+            yield from (m for m in own if m.kind in kinds and m.time >= reached.get(m.passage, 0))
+            for passage in {mark.passage for mark in own}:
+                reached[passage] = max(reached.get(passage, 0), ends.get((voice, passage), 0))
 
     everywhere = [mark for voice in reversed(marks) for mark in marks[voice]]
     styles = {mark.time: "" for mark in leading(barred, "bar")}

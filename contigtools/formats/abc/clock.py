@@ -8,10 +8,12 @@ from contigtools.errors import InputError
 from contigtools.formats.abc.events import Chord, Mark, Score, Voice
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 
+Ends = dict[tuple[Voice, int], int]  # where a voice stops in each passage, by the passage's start
+
 
 class _Clock:
     def __init__(self) -> None:
-        self.now = self.end = self.layer = 0
+        self.now = self.layer = 0
         self.resume = 0  # where the voice itself has got to, during an overlay
         self.bars = [0]
         self.anchor: int | None = None  # where a long overlay starts
@@ -40,11 +42,11 @@ class _Clock:
         return True
 
 
-def set_times(score: Score, ticks_per_quarter: int) -> dict[Voice, int]:
-    """Return where each voice ends."""
+def set_times(score: Score, ticks_per_quarter: int) -> Ends:
     clocks = {voice: _Clock() for voice in score.voices.values()}
     kept: list[Chord | Mark] = []
-    meeting = 0
+    ends: Ends = {}
+    meeting = furthest = 0
     for event in score.events:
         clock = clocks[event.voice]
         if clock.now < meeting and not clock.layer:
@@ -54,7 +56,9 @@ def set_times(score: Score, ticks_per_quarter: int) -> dict[Voice, int]:
             event.time, event.layer = clock.now, clock.layer
             if not event.grace:
                 clock.now += event.length[0] * ticks_per_quarter // event.length[1]
-                clock.end = max(clock.end, clock.now)
+                if clock.now > ends.get((event.voice, meeting), 0):
+                    ends[event.voice, meeting] = clock.now
+                    furthest = max(furthest, clock.now)
         else:
             if event.kind == "bar" and not clock.pass_barline():
                 continue
@@ -65,8 +69,8 @@ def set_times(score: Score, ticks_per_quarter: int) -> dict[Voice, int]:
             elif event.kind == "&)":
                 clock.end_overlay()
             elif event.kind == "meet":
-                meeting = max(each.end for each in clocks.values())
-            event.time = clock.now
+                meeting = furthest
+            event.time, event.passage = clock.now, meeting
         kept.append(event)
     score.events = kept
-    return {voice: clock.end for voice, clock in clocks.items()}
+    return ends

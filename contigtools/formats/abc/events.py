@@ -48,6 +48,7 @@ class Mark:
     """Anything that takes no time."""
 
     time = 0
+    passage = 0  # the time at which the voices last met
 
     def __init__(self, voice: Voice, kind: MarkKind, text: str = "") -> None:
         self.voice = voice

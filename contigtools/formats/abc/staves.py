@@ -29,11 +29,12 @@ def arranged(score: Score, voices: list[Voice]) -> list[tuple[Part, list[Voice]]
 
 
 def _instruments(score: Score, voices: list[Voice]) -> list[list[list[Voice]]]:
-    """A voice stays where it is first put. One that %%score leaves out comes last."""
+    """The %%score with most staves decides first. A voice that none names comes last."""
     instruments: list[list[list[Voice]]] = []
     homes: dict[Voice, list[Voice]] = {}
-    for layout in score.layouts:
-        for written in _parse(layout):
+    layouts = map(_parse, dict.fromkeys(score.layouts))
+    for layout in sorted(layouts, key=lambda layout: -sum(map(len, layout))):
+        for written in layout:
             instruments.append([])
             for names in written:
                 mates = [score.voices[name] for name in names if score.voices.get(name) in voices]

@@ -84,9 +84,8 @@ class Tune:
     def _scan(self, text: str, music: Music | None = None) -> None:
         place = 0
         while place < len(text):
-            token = (music and music.in_chord and CHORD_END.match(text, place)) or TOKEN.match(
-                text, place
-            )
+            in_chord = self._current and self._current.in_chord
+            token = (in_chord and CHORD_END.match(text, place)) or TOKEN.match(text, place)
             assert token
             place, kind = token.end(), token.lastgroup or ""
             if kind == "field":
