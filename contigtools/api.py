@@ -5,16 +5,24 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
-from contigtools import formats
 from contigtools.errors import InputError as InputError
-from contigtools.formats import InputFormat, OutputFormat
+from contigtools.formats import InputFormat, Output, OutputFormat
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
-from contigtools.separation import running as separation
-from contigtools.streams import cutting as stream
+from contigtools.music.voices import Separation
+from contigtools.pipeline.policies import load_policy
+from contigtools.pipeline.writing import write
+from contigtools.separation import separating
+from contigtools.separation.naming import parts_of_voices
+from contigtools.separation.policy import DEFAULT_POLICY
+from contigtools.separation.settings import Settings
+from contigtools.streams import cutting, reading
 from contigtools.streams.saving import choose_format, replacing
 
 if TYPE_CHECKING:
@@ -24,31 +32,60 @@ if TYPE_CHECKING:
 Music: TypeAlias = str | os.PathLike[str] | bytes | Piece | Iterable[Any]
 
 
-class Result(NamedTuple):
-    """A separated piece. Its lists have an item for each note, in the input's order."""
+@dataclass(slots=True)
+class VoicedNote(Note):
+    """A copy of a note, with what the separation says of it."""
+
+    contig: int = 0
+    fragment: int = 0
+    voice: int = 0
+    hand: int = 0
+    confidence: float | None = None
+    step: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A piece and its separation. The lists have an item for each note, in the input's order."""
 
     piece: Piece
+    separation: Separation
 
-    @property
-    def notes(self) -> list[Note]:
-        return self.piece.notes
+    @cached_property
+    def notes(self) -> list[VoicedNote]:
+        known = attrgetter(*(field.name for field in fields(Note)))
+        found = self.separation
+        columns = found.contigs, found.fragments, found.voices, found.hands, found.confidences
+        rows = zip(self.piece.notes, *columns, found.steps, strict=True)
+        return [VoicedNote(*known(note), *row) for note, *row in rows]
 
     @property
     def voices(self) -> list[int]:
         """Each note's voice or stream, from 1."""
-        return [note.voice for note in self.notes]
+        return list(self.separation.voices)
 
     @property
     def confidences(self) -> list[float | None]:
         """Of the link into each note; None where there is no link, or the policy gives none."""
-        return [note.confidence for note in self.notes]
+        return list(self.separation.confidences)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Of each voice: "Trumpet", "Piano 1"."""
+        parts = parts_of_voices(self.piece, self.separation)
+        return {voice: part.name for voice, part in parts.items()}
+
+    def write(
+        self, format: OutputFormat = "kern", *, split: bool = False, color: bool = False
+    ) -> Output:
+        """What `connect --to FORMAT` writes, as `data`, and what it tells, as `report`."""
+        _check_format(format, get_args(OutputFormat))
+        return write(self.piece, self.separation, format, split=split, color=color)
 
     def to_bytes(
         self, format: OutputFormat = "kern", *, split: bool = False, color: bool = False
     ) -> bytes:
-        """What `connect --to FORMAT` writes."""
-        _check_format(format, get_args(OutputFormat))
-        return formats.write(self.piece, format, split=split, color=color)
+        return self.write(format, split=split, color=color).data
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file in the format of its ending, whole or not at all."""
@@ -60,10 +97,10 @@ class Result(NamedTuple):
         """A `music21.stream.Score` with a part for each voice."""
         from contigtools.formats.objects.music21_streams import to_score
 
-        return to_score(self.piece)
+        return to_score(self.to_bytes("musicxml"))
 
     def __repr__(self) -> str:
-        counts = f"{len(self.notes)} notes in {len(set(self.voices))} voices"
+        counts = f"{len(self.piece.notes)} notes in {len(set(self.voices))} voices"
         return f"<Result {self.piece.name!r}: {counts}>"
 
 
@@ -74,36 +111,39 @@ def read(
     if format:
         _check_format(format, get_args(InputFormat))
     if isinstance(file, bytes):
-        sources = stream.cut(BytesIO(file), "bytes", format)
+        sources = cutting.cut(BytesIO(file), "bytes", format)
     else:
-        sources = stream.sources([os.fspath(file)], format)
+        sources = cutting.sources([os.fspath(file)], format)
     return (source.read() for source in sources)
 
 
 def separate(
     music: Music,
     *,
-    policy: str | os.PathLike[str] = separation.NEURAL,
+    policy: str | os.PathLike[str] = DEFAULT_POLICY,
     stop: float = 1.0,
     min_confidence: float = 0.0,
     voices: int | None = None,
     double: bool = False,
     use_staves: bool = False,
+    part: str | int | Iterable[str | int] = (),
+    merge: bool = False,
     mono: bool = False,
 ) -> Result:
-    """Give every note of one piece a voice. The options are those of `connect`.
-
-    A `Piece` is filled in place; no other input is changed.
-    """
-    settings = separation.Settings(
-        os.fspath(policy), stop, min_confidence, voices, double, use_staves
+    """Give every note of one piece a voice. The options are those of `connect`."""
+    parts = tuple(map(str, [part] if isinstance(part, str | int) else part))
+    settings = Settings(
+        load_policy(os.fspath(policy)),
+        stop,
+        min_confidence,
+        voices,
+        double,
+        use_staves,
+        parts,
+        merge or mono,
     )
-    separation.check(settings)
     piece = _one_piece(music)
-    if mono:
-        piece = reduce_to_mono(piece)
-    separation.separate(piece, settings)
-    return Result(piece)
+    return Result(*separating.separate(reduce_to_mono(piece) if mono else piece, settings))
 
 
 def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts:
@@ -111,9 +151,9 @@ def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts
 
     Add the counts of several pieces to pool them.
     """
-    from contigtools.metrics import evaluation
     from contigtools.metrics.reference import reference_of
     from contigtools.metrics.reference_files import References
+    from contigtools.pipeline.judging import judge
 
     piece = _one_piece(estimate)
     truth = None
@@ -121,37 +161,12 @@ def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts
         truth = References([os.fspath(reference)], mono=False).find(piece.name, 0)
     elif reference is not None:
         truth = reference_of(_one_piece(reference))
-    give_voices(piece, has_reference=truth is not None)
-    return evaluation.evaluate(piece, truth).counts
-
-
-def give_voices(
-    piece: Piece, settings: separation.Settings | None = None, *, has_reference: bool
-) -> None:
-    """Prepare a piece for scoring.
-
-    Without settings it keeps the voices that it has. If it has none, its parts stand for them
-    beside a reference; otherwise it is separated.
-    """
-    from contigtools.formats.kern.record import was_edited
-
-    if was_edited(piece) and not has_reference:
-        raise InputError(
-            "the notes were changed or split after connect, so their source parts are no longer"
-            " known: give --reference"
-        )
-    if not settings and any(note.voice for note in piece.notes):
-        return
-    if not settings and has_reference and any(note.part for note in piece.notes):
-        for note in piece.notes:
-            note.voice = note.part
-    else:
-        separation.separate(piece, settings or separation.Settings())
+    return judge(piece, None, truth)[2].counts
 
 
 def _one_piece(music: Result | Music) -> Piece:
     if isinstance(music, Result):
-        return music.piece
+        return replace(music.piece, recorded=music.separation)
     if isinstance(music, Piece):
         return music
     if isinstance(music, str | os.PathLike | bytes):
@@ -163,7 +178,7 @@ def _one_piece(music: Result | Music) -> Piece:
     else:
         from contigtools.formats.objects.arrays import as_tsv
 
-        pieces = iter(formats.read(as_tsv(music), "notes", "tsv"))
+        pieces = iter(reading.read(as_tsv(music), "notes", "tsv"))
     piece = next(pieces)
     if next(pieces, None):
         raise InputError("this holds several pieces: loop over contigtools.read(...)")

@@ -2,14 +2,14 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 import contigtools
-from contigtools import formats
-from contigtools.separation.running import mark_contigs
 from tests.tools.counterpoint import compose
+from tests.tools.shortcuts import bytes_of, in_contigs, voiced_notes
 
 POLICIES = ["neural", "ga1", "simcw", "simims"]
 FORMATS = ["kern", "table", "tsv", "musicxml", "mxl", "midi"]
@@ -26,7 +26,7 @@ def values(piece, *fields):
     return Counter(
         (Fraction(note.onset, ticks), Fraction(note.duration, ticks), note.pitch)
         + tuple(getattr(note, field) for field in fields)
-        for note in piece.notes
+        for note in voiced_notes(piece)
     )
 
 
@@ -45,10 +45,14 @@ def test_output_reads_back_with_the_same_notes_and_voices(format, policy, stop):
         back = read(result.to_bytes(format))
         assert values(back) == Counter(note[:3] for note in score.notes)
         if format in ("kern", "table", "tsv"):
-            assert values(back, "voice") == values(result.piece, "voice")
+            assert values(back, "voice") == values(
+                replace(result.piece, recorded=result.separation), "voice"
+            )
             assert values(back, "part") == Counter(score.notes)
         elif stop == 1:
-            assert values(back, "part") == values(result.piece, "voice")
+            assert values(back, "part") == values(
+                replace(result.piece, recorded=result.separation), "voice"
+            )
 
 
 @pytest.mark.parametrize("source", FORMATS)
@@ -66,7 +70,7 @@ def test_any_format_reaches_any_other(source, target):
 def test_the_order_of_spines_and_rows_changes_no_voice(policy, stop):
     def voices(text):
         result = contigtools.separate(text.encode(), policy=policy, stop=stop)
-        return values(result.piece, "voice", "confidence")
+        return values(replace(result.piece, recorded=result.separation), "voice", "confidence")
 
     chance = random.Random(0)
     for score in scores(policy, stop, count=4):
@@ -84,10 +88,10 @@ def test_the_table_carries_all_that_connect_needs(source, target, policy):
     for score in scores(source, target, policy, count=1):
         data = contigtools.separate(score.kern().encode(), policy="simcw").to_bytes(source)
         piece = read(data)
-        mark_contigs(piece)
+        piece = in_contigs(piece)
         direct, piped = (
             contigtools.separate(input, policy=policy).to_bytes(target)
-            for input in (data, formats.write(piece, "table"))
+            for input in (data, bytes_of(piece, "table"))
         )
         assert piped == direct
 

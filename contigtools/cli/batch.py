@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
@@ -13,16 +12,20 @@ from typer import Argument, Option
 
 import contigtools
 from contigtools.cli import messages, options
-from contigtools.cli.connect import renderer
+from contigtools.cli.connect import Renderer
 from contigtools.cli.runner import attempt, spread
 from contigtools.errors import InputError
-from contigtools.formats import OutputFormat
+from contigtools.formats import Output, OutputFormat
+from contigtools.formats.tsv.sheet import tsv_bytes
 from contigtools.music.piece import Piece
 from contigtools.music.text import printable
-from contigtools.separation.running import NEURAL, Settings
+from contigtools.pipeline.policies import load_policy
+from contigtools.separation.policy import DEFAULT_POLICY
+from contigtools.separation.separating import separate
+from contigtools.separation.settings import Settings
 from contigtools.streams.cutting import cut
 from contigtools.streams.folders import SCORE_ENDINGS, scores_under
-from contigtools.streams.joining import Joiner, check_holds_several, tsv_bytes
+from contigtools.streams.joining import Joiner, check_holds_several
 from contigtools.streams.saving import ENDINGS, replacing
 
 SUMMARY = "summary.tsv"
@@ -44,12 +47,14 @@ class Row(NamedTuple):
 def command(
     source: Annotated[str, Argument(metavar="IN", help="A folder of scores.")],
     target: Annotated[str, Argument(metavar="OUT", help="The folder for the results.")],
-    policy: options.Policy = NEURAL,
+    policy: options.PolicyName = DEFAULT_POLICY,
     stop: options.Stop = 1.0,
     min_confidence: options.MinConfidence = 0.0,
     voices: options.Voices = None,
     double: options.Double = False,
     use_staves: options.UseStaves = False,
+    parts: options.Parts = None,
+    merge: options.Merge = False,
     split: options.Split = False,
     color: options.Color = False,
     to: Annotated[OutputFormat, Option(help="The output's format.")] = "kern",
@@ -60,8 +65,17 @@ def command(
 
     OUT gets the same tree, and summary.tsv with a row for each score.
     """
-    settings = Settings(policy, stop, min_confidence, voices, double, use_staves)
-    render = renderer(settings, to, split, color)
+    settings = Settings(
+        load_policy(policy),
+        stop,
+        min_confidence,
+        voices,
+        double,
+        use_staves,
+        tuple(parts or ()),
+        merge or mono,
+    )
+    render = Renderer(settings, to, split, color)
     inputs, outputs = Path(source).expanduser(), Path(target).expanduser()
     if not inputs.is_dir():
         raise InputError("not a folder", file=source)
@@ -94,7 +108,7 @@ class Batch(NamedTuple):
     outputs: Path
     scores: set[Path]  # relative to `inputs`
     recipe: str  # all that a result depends on besides its score
-    render: Callable[[Piece], bytes]
+    render: Renderer
     format: OutputFormat
     mono: bool
 
@@ -134,12 +148,15 @@ class Batch(NamedTuple):
         return digest.hexdigest()
 
     def _separate(self, score: Path, result: Path) -> tuple[bytes, Row]:
-        def work(piece: Piece) -> tuple[bytes, int, int]:
-            return self.render(piece), len(piece.notes), len({note.voice for note in piece.notes})
+        sizes: list[tuple[int, int]] = []  # the notes and the voices of each piece
+
+        def work(piece: Piece) -> Output:
+            separated = separate(piece, self.render.settings)
+            sizes.append((len(separated.piece.notes), len(set(separated.separation.voices))))
+            return self.render.written(separated)
 
         joiner = Joiner(self.format)
         data = bytearray()
-        pieces = notes = voices = 0
         notices: list[str] = []
         with open(self.inputs / score, "rb") as file:
             for source in cut(file, _shown(score)):
@@ -148,13 +165,12 @@ class Batch(NamedTuple):
                 outcome = attempt(work, self.mono, source)
                 if outcome.value is None:
                     raise InputError(outcome.failure)
-                text, note_count, voice_count = outcome.value
-                data += joiner.add(outcome.name, text, outcome.last, outcome.notices)
+                data += joiner.add(outcome.name, outcome.value.data, outcome.last, outcome.notices)
                 data += b"" if outcome.last else joiner.announce_next()
-                pieces, notes, voices = pieces + 1, notes + note_count, max(voices, voice_count)
                 notices += outcome.notices
         message = printable("; ".join(dict.fromkeys(notices)))
-        counts = str(pieces), str(notes), str(voices)
+        notes, voices = zip(*sizes, strict=True)
+        counts = str(len(sizes)), str(sum(notes)), str(max(voices))
         return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message)
 
 

@@ -1,34 +1,38 @@
 """The `connect` command."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Annotated, get_args
 
 from typer import Option
 
-from contigtools import api
 from contigtools.cli import options
 from contigtools.cli.output import choose_format, write_pieces
-from contigtools.cli.runner import Inputs
+from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
-from contigtools.formats import OutputFormat
+from contigtools.formats import Output, OutputFormat
 from contigtools.music.piece import Piece
-from contigtools.separation.running import NEURAL, Settings, check
+from contigtools.pipeline.policies import load_policy
+from contigtools.pipeline.writing import write
+from contigtools.separation.policy import DEFAULT_POLICY
+from contigtools.separation.separating import Separated, separate
+from contigtools.separation.settings import Settings
 
 
 def command(
     files: options.Files = None,
-    policy: options.Policy = NEURAL,
+    policy: options.PolicyName = DEFAULT_POLICY,
     stop: options.Stop = 1.0,
     min_confidence: options.MinConfidence = 0.0,
     voices: options.Voices = None,
     double: options.Double = False,
     use_staves: options.UseStaves = False,
+    parts: options.Parts = None,
+    merge: options.Merge = False,
     split: options.Split = False,
     color: options.Color = False,
     to: Annotated[OutputFormat | None, Option(help="The output's format. [default: kern]")] = None,
-    output: options.Output = None,
+    output: options.OutputFile = None,
     from_: options.From = None,
     mono: options.Mono = False,
     jobs: options.Jobs = None,
@@ -38,24 +42,43 @@ def command(
     \b
     Examples:
       contigs fugue.krn | connect --stop 0.75
+      connect band.mid --part Piano -o band.musicxml
       connect take.mid -o voices.mid
       connect hymn.musicxml --voices 4 --double -o parts.musicxml
     """
     format: OutputFormat = choose_format(to, output, get_args(OutputFormat))
-    settings = Settings(policy, stop, min_confidence, voices, double, use_staves)
-    render = renderer(settings, format, split, color)
+    settings = Settings(
+        load_policy(policy),
+        stop,
+        min_confidence,
+        voices,
+        double,
+        use_staves,
+        tuple(parts or ()),
+        merge or mono,
+    )
+    render = Renderer(settings, format, split, color)
     if not files and format == "kern":  # load these while the previous command is still at work
         import_module("contigtools.formats.table")
         import_module("contigtools.formats.kern.writer")
-    write_pieces(render, Inputs(files, from_, mono, jobs), format, output)
+    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
 
 
-def renderer(
-    settings: Settings, format: OutputFormat, split: bool, color: bool
-) -> Callable[[Piece], bytes]:
-    """Checks the options, and gives the function that separates a piece and writes it."""
-    if (split or color) and format != "kern":
-        raise InputError(f"--split and --color are for kern output, not {format}")
-    check(settings)
-    keywords = asdict(settings)
-    return lambda piece: api.separate(piece, **keywords).to_bytes(format, split=split, color=color)
+@dataclass(frozen=True, slots=True)
+class Renderer:
+    """Separates a piece and writes it."""
+
+    settings: Settings
+    format: OutputFormat
+    split: bool
+    color: bool
+
+    def __post_init__(self) -> None:
+        if (self.split or self.color) and self.format != "kern":
+            raise InputError(f"--split and --color are for kern output, not {self.format}")
+
+    def __call__(self, piece: Piece) -> Output:
+        return self.written(separate(piece, self.settings))
+
+    def written(self, separated: Separated) -> Output:
+        return write(*separated, self.format, split=self.split, color=self.color)

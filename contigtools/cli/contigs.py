@@ -1,23 +1,28 @@
 """The `contigs` command."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools import formats
-from contigtools.cli.options import Files, From, Jobs, Mono, Output
+from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts
 from contigtools.cli.output import choose_format, write_pieces
-from contigtools.cli.runner import Inputs
+from contigtools.cli.runner import Reading
+from contigtools.formats import Output
 from contigtools.music.piece import Piece
-from contigtools.separation.running import mark_contigs
+from contigtools.pipeline.writing import write
+from contigtools.separation.separating import cut_into_contigs
 
 Format = Literal["table", "tsv", "kern"]
 
 
 def command(
     files: Files = None,
+    parts: Parts = None,
+    merge: Merge = False,
     to: Annotated[Format | None, Option(help="The output's format. [default: table]")] = None,
-    output: Output = None,
+    output: OutputFile = None,
     from_: From = None,
     mono: Mono = False,
     jobs: Jobs = None,
@@ -33,9 +38,9 @@ def command(
       contigs --to tsv *.krn > notes.tsv
     """
     format: Format = choose_format(to, output, get_args(Format))
+    render = partial(_cut, format, parts or (), merge or mono)
+    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
 
-    def render(piece: Piece) -> bytes:
-        mark_contigs(piece)
-        return formats.write(piece, format)
 
-    write_pieces(render, Inputs(files, from_, mono, jobs), format, output)
+def _cut(format: Format, parts: Sequence[str], merge: bool, piece: Piece) -> Output:
+    return write(piece, cut_into_contigs(piece, parts, merge), format)

@@ -14,6 +14,7 @@ from contigtools.metrics.evaluation import Evaluation
 from contigtools.music.meter import Bars
 from contigtools.music.piece import Piece
 from contigtools.music.text import printable
+from contigtools.music.voices import Separation
 
 Row = dict[str, Cell]
 
@@ -78,28 +79,30 @@ class Scored(NamedTuple):
         }
 
 
-def scored(piece: Piece, evaluation: Evaluation, with_errors: bool) -> Scored:
+def scored(
+    piece: Piece, separation: Separation, evaluation: Evaluation, with_errors: bool
+) -> Scored:
     return Scored(
         piece.name,
         evaluation.counts,
-        len({note.voice for note in piece.notes if note.voice}),
-        piece.separation.policy if piece.separation else "",
-        bool(piece.separation and piece.separation.used_staves),
-        tuple(_errors(piece, evaluation)) if with_errors else (),
+        len(set(separation.voices) - {0}),
+        separation.policy,
+        separation.used_staves,
+        tuple(_errors(piece, separation, evaluation)) if with_errors else (),
     )
 
 
-def _errors(piece: Piece, evaluation: Evaluation) -> Iterator[Row]:
-    bars = Bars(piece)
+def _errors(piece: Piece, separation: Separation, evaluation: Evaluation) -> Iterator[Row]:
+    bars, notes = Bars(piece), piece.notes
     for (before, after), parts in zip(evaluation.wrong_links, evaluation.wrong_parts, strict=True):
         cells: tuple[Cell, ...] = (
-            *place(piece, bars, after.onset),
-            after.voice,
-            note_name(before),
-            note_name(after),
+            *place(piece, bars, notes[after].onset),
+            separation.voices[after],
+            note_name(notes[before]),
+            note_name(notes[after]),
             *(" ".join(map(str, holders)) for holders in parts),
-            after.step or None,
-            after.confidence,
+            separation.steps[after] or None,
+            separation.confidences[after],
         )
         yield dict(zip(_ERROR_COLUMNS, cells, strict=True))
 

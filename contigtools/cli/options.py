@@ -24,11 +24,11 @@ Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", min=1, metavar="N", help="Worker processes. [default: one a core]"),
 ]
-Output = Annotated[
+OutputFile = Annotated[
     str | None,
     Option("--output", "-o", metavar="FILE", help="Write to FILE, in the format of its ending."),
 ]
-Policy = Annotated[
+PolicyName = Annotated[
     str,
     Option(
         "--policy",
@@ -58,6 +58,18 @@ Double = Annotated[
 UseStaves = Annotated[
     bool,
     Option("--use-staves", help="Let the source's staves and stems count as evidence."),
+]
+Parts = Annotated[
+    list[str] | None,
+    Option(
+        "--part",
+        metavar="NAME|N",
+        help="Separate this instrument or part, and pass the rest through. May be repeated.",
+    ),
+]
+Merge = Annotated[
+    bool,
+    Option("--merge", help="Take all instruments together, instead of each on its own."),
 ]
 Split = Annotated[
     bool,

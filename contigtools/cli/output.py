@@ -5,8 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from contigtools.cli.runner import Inputs, outcomes, report
+from contigtools.cli.runner import Reading, outcomes, report
 from contigtools.errors import InputError
+from contigtools.formats import Output
 from contigtools.music.piece import Piece
 from contigtools.streams.joining import Joiner
 from contigtools.streams.saving import choose_format as choose_format
@@ -14,7 +15,7 @@ from contigtools.streams.saving import replacing
 
 
 def write_pieces(
-    render: Callable[[Piece], bytes], inputs: Inputs, format: str, path: str | None
+    render: Callable[[Piece], Output], inputs: Reading, format: str, path: str | None
 ) -> None:
     """Run a filter: `render` gives one piece as a whole file, and the files are joined in order."""
     on_screen = path in (None, "-") and sys.stdout.isatty()
@@ -23,7 +24,8 @@ def write_pieces(
     joiner = Joiner(format)
     with open_output(path) as write:
         for outcome in outcomes(render, inputs, format, progress=not on_screen):
-            write(joiner.add(outcome.name, outcome.value, outcome.last, outcome.notices))
+            data = outcome.value.data if outcome.value else None
+            write(joiner.add(outcome.name, data, outcome.last, outcome.notices))
             report(outcome)
             if not outcome.last:
                 write(joiner.announce_next())

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from contigtools.formats.tsv.sheet import as_text
+from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.music.meter import Bars
 from contigtools.music.piece import Note, Piece
 from contigtools.music.pitch import plain_spelling
-from contigtools.streams.joining import tsv_bytes
 
 Cell = str | int | float | None
 

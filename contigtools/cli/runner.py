@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from contigtools.cli import messages
 from contigtools.errors import InputError
-from contigtools.formats import InputFormat
+from contigtools.formats import InputFormat, Output
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.streams.cutting import Source, sources
@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
-class Inputs(NamedTuple):
+class Reading(NamedTuple):
     """The shared options that say what to read, and how."""
 
     files: list[str] | None
@@ -47,7 +47,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def results(work: Callable[[Piece], Value], inputs: Inputs) -> Iterator[Value]:
+def results(work: Callable[[Piece], Value], inputs: Reading) -> Iterator[Value]:
     """`work(piece)` for each piece in order. A piece that fails is reported and skipped."""
     for outcome in outcomes(work, inputs):
         report(outcome)
@@ -56,7 +56,7 @@ def results(work: Callable[[Piece], Value], inputs: Inputs) -> Iterator[Value]:
 
 
 def outcomes(
-    work: Callable[[Piece], Value], inputs: Inputs, to: str = "", progress: bool = True
+    work: Callable[[Piece], Value], inputs: Reading, to: str = "", progress: bool = True
 ) -> Iterator[Outcome[Value]]:
     """Each piece's outcome in order, not yet reported. Several must fit the output format `to`."""
     paths = inputs.files or ["-"]
@@ -127,6 +127,5 @@ def attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outco
 def _outcome(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
     piece = reduce_to_mono(source.read()) if mono else source.read()
     value = work(piece)
-    counts = ", ".join(f"{kind} ({count})" for kind, count in piece.left_out.items() if count)
-    notices = [*dict.fromkeys(piece.notices), *([f"left out: {counts}"] if counts else [])]
-    return Outcome(piece.name, source.last, value, notices=notices)
+    told = value.report if isinstance(value, Output) else piece.report
+    return Outcome(piece.name, source.last, value, notices=told.lines())

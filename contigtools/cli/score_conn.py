@@ -1,22 +1,26 @@
 """The `score-conn` command."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
 from typer import Option
 
 from contigtools.cli.bars import Bars, bar_range
-from contigtools.cli.options import Files, From, Jobs, Mono, Output, Policy
+from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts, PolicyName
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.rows import note_name, place, tsv_of
-from contigtools.cli.runner import Inputs
+from contigtools.cli.runner import Reading
+from contigtools.formats import Output
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
-from contigtools.separation import running as separation
-from contigtools.separation.candidate import Candidate
-from contigtools.separation.contigs import Contig, cut
-from contigtools.separation.running import Settings
-from contigtools.separation.texture import Texture
+from contigtools.pipeline.policies import load_policy
+from contigtools.separation.contigs import Contig
+from contigtools.separation.groups import choose_groups
+from contigtools.separation.observing import guidance_for, views
+from contigtools.separation.policy import DEFAULT_POLICY, Candidate
+from contigtools.separation.separating import separate
+from contigtools.separation.settings import Settings
 
 Format = Literal["table", "tsv"]
 
@@ -25,7 +29,7 @@ COLUMNS = ("boundary", "step", "rank", "bar", "beat", "score", "notes")
 
 def command(
     files: Files = None,
-    policy: Policy = "neural",
+    policy: PolicyName = DEFAULT_POLICY,
     bars: Bars = None,
     top: Annotated[
         int | None,
@@ -34,8 +38,10 @@ def command(
     taken: Annotated[
         bool, Option("--taken", help="List the connections in the order that connect makes them.")
     ] = False,
+    parts: Parts = None,
+    merge: Merge = False,
     to: Annotated[Format | None, Option(help="The output's format. [default: table]")] = None,
-    output: Output = None,
+    output: OutputFile = None,
     from_: From = None,
     mono: Mono = False,
     jobs: Jobs = None,
@@ -49,25 +55,51 @@ def command(
     """
     format: Format = choose_format(to, output, get_args(Format))
     chosen = None if bars is None else bar_range(bars)
-    settings = Settings(policy)
-    separation.check(settings)
+    settings = Settings(load_policy(policy), parts=tuple(parts or ()), merge=merge or mono)
+    render = _Listing(settings, format, chosen, top or (1 if taken else 3), taken)
+    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
 
-    def render(piece: Piece) -> bytes:
-        texture, notes = separation.observe(piece)
-        contigs = cut(texture)
-        places = _places(piece, contigs, chosen)
-        features, found = _candidates(
-            piece, texture, notes, contigs, settings, places, top or (1 if taken else 3), taken
-        )
-        header = [*COLUMNS, *features]
-        rows = [_row(candidate, places[candidate.boundary], notes) for candidate in found]
-        if not rows:
-            piece.notices.append("no open boundary" + (" in these bars" if chosen else ""))
-        if format == "tsv":
-            return tsv_of([["piece", *header], *([piece.name, *row] for row in rows)])
-        return _humdrum(header, rows)
 
-    write_pieces(render, Inputs(files, from_, mono, jobs), format, output)
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    settings: Settings
+    format: Format
+    bars: tuple[int, int] | None
+    top: int
+    taken: bool
+
+    def __call__(self, piece: Piece) -> Output:
+        header, rows = [*COLUMNS, *self.settings.policy.features], list(self._rows(piece))
+        if self.format == "tsv":
+            data = tsv_of([["piece", *header], *([piece.name, *row] for row in rows)])
+        else:
+            data = _humdrum(header, rows)
+        nothing = "no open boundary" + (" in these bars" if self.bars else "")
+        return Output(data, piece.report if rows else piece.report.plus(None, nothing))
+
+    def _rows(self, piece: Piece) -> Iterator[list[str]]:
+        """A group at a time, with the numbers that `connect` gives its boundaries and steps."""
+        settings = self.settings
+        groups = choose_groups(piece, settings.parts, settings.merge)
+        pinned = groups and any(note.pin for note in piece.notes)
+        voices = separate(piece, settings).separation.voices if pinned else ()
+        steps_before = 0
+        for view in views(piece, groups):
+            if len(view.contigs) < 2:
+                continue
+            voices_before = min(voices[at] for at in view.members) - 1 if voices else 0
+            guidance = guidance_for(piece, view, settings, voices_before)
+            places = _places(piece, view.contigs, self.bars)
+            notes = [piece.notes[position] for position in view.positions]
+            for found in settings.policy.candidates(
+                view.texture, view.contigs, guidance, places, self.top, self.taken
+            ):
+                numbered = found._replace(
+                    boundary=view.contigs_before + found.boundary,
+                    step=found.step and steps_before + found.step,
+                )
+                yield _row(numbered, places[found.boundary], notes)
+            steps_before += len(view.contigs) - 1
 
 
 def _places(
@@ -80,33 +112,6 @@ def _places(
         return places
     first, last = chosen
     return {n: at for n, at in places.items() if first <= meter.leading_number(at[0], 0) <= last}
-
-
-def _candidates(
-    piece: Piece,
-    texture: Texture,
-    notes: list[Note],
-    contigs: list[Contig],
-    settings: Settings,
-    boundaries: dict[int, tuple[str, float]],
-    top: int,
-    taken: bool,
-) -> tuple[Sequence[str], Iterator[Candidate]]:
-    """The names of the policy's features, and its candidates."""
-    if settings.is_neural:
-        from contigtools.separation.neural import candidates as neural
-
-        guidance = separation.guidance_of(piece, notes, settings)
-        return neural.FEATURES, neural.candidates(
-            texture, contigs, guidance, settings.model_file, boundaries, top, taken
-        )
-    from contigtools.separation.paper.candidates import candidates
-    from contigtools.separation.paper.features import FEATURES
-    from contigtools.separation.paper.weights import load
-
-    earlier = separation.linking_of(piece, notes) if separation.can_resume(piece) else None
-    weights = load(settings.policy)
-    return FEATURES, candidates(texture, contigs, weights, boundaries, top, taken, earlier)
 
 
 def _row(candidate: Candidate, at: tuple[str, float], notes: list[Note]) -> list[str]:

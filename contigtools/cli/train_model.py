@@ -38,7 +38,7 @@ def command(
       connect --policy motets.npz new-motet.krn
     """
     from contigtools.networks import files
-    from contigtools.separation.running import MODEL_ENDING
+    from contigtools.separation.policy import MODEL_ENDING
     from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
     from contigtools.training.lines.recipe import FINE_TUNING, RECIPES, train
 

@@ -5,17 +5,18 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools.api import give_voices
 from contigtools.cli.eval_report import Scored, scored, write_report
-from contigtools.cli.options import Files, From, Jobs, Output
+from contigtools.cli.options import Files, From, Jobs, Merge, OutputFile, Parts
 from contigtools.cli.output import choose_format
-from contigtools.cli.runner import Inputs, outcomes, report, results
+from contigtools.cli.runner import Reading, outcomes, report, results
 from contigtools.errors import InputError
-from contigtools.metrics.evaluation import evaluate
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
 from contigtools.music.piece import Piece
-from contigtools.separation.running import Settings, check
+from contigtools.pipeline.judging import judge
+from contigtools.pipeline.policies import load_policy
+from contigtools.separation.policy import DEFAULT_POLICY
+from contigtools.separation.settings import Settings
 
 Format = Literal["terminal", "tsv", "json"]
 
@@ -36,8 +37,10 @@ def command(
         str | None,
         Option(metavar="NAME|FILE", help="First separate with this policy, as connect would."),
     ] = None,
+    parts: Parts = None,
+    merge: Merge = False,
     to: Annotated[Format | None, Option(help="The output's format. [default: terminal]")] = None,
-    output: Output = None,
+    output: OutputFile = None,
     from_: From = None,
     mono: Annotated[
         bool, Option("--mono", help="Reduce each true part to one line, as benchmarks do.")
@@ -53,16 +56,17 @@ def command(
       vsep-eval --reference fugue.krn other-program.mid
     """
     format: Format = choose_format(to, output, get_args(Format))
-    settings = None if policy is None else Settings(policy)
-    if settings:
-        check(settings)
+    settings = None
+    if policy or parts or merge:
+        settings = Settings(
+            load_policy(policy or DEFAULT_POLICY), parts=tuple(parts or ()), merge=merge
+        )
 
     def score(piece: Piece, truth: Reference | None = None) -> Scored:
-        give_voices(piece, settings, has_reference=truth is not None)
-        return scored(piece, evaluate(piece, truth), errors)
+        return scored(*judge(piece, settings, truth), errors)
 
     def against(references: References) -> Iterator[Scored]:
-        inputs = Inputs(files, from_, mono and settings is not None, jobs)
+        inputs = Reading(files, from_, mono and settings is not None, jobs)
         for position, outcome in enumerate(outcomes(lambda piece: piece, inputs)):
             result = None
             if piece := outcome.value:
@@ -79,5 +83,5 @@ def command(
     if reference:
         pieces = against(References(reference, mono))
     else:
-        pieces = results(score, Inputs(files, from_, mono, jobs))
+        pieces = results(score, Reading(files, from_, mono, jobs))
     write_report(pieces, format, errors, output)

@@ -3,18 +3,24 @@
 import io
 import sys
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Option
 
 from contigtools.cli.bars import Bars, bar_range
-from contigtools.cli.options import Files, From, Jobs, Mono, Output
+from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts
 from contigtools.cli.output import choose_format, write_pieces
-from contigtools.cli.runner import Inputs
+from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
-from contigtools.music.piece import Piece, Separation
-from contigtools.separation.running import Settings, check, mark_contigs, separate
+from contigtools.formats import Output
+from contigtools.formats.kern.record import was_edited
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
+from contigtools.pipeline.policies import load_policy
+from contigtools.separation.separating import cut_into_contigs, separate
+from contigtools.separation.settings import Settings
 
 if TYPE_CHECKING:
     from contigtools.pictures.roll import Roll
@@ -25,7 +31,7 @@ Format = Literal["terminal", "svg", "html"]
 def command(
     files: Files = None,
     to: Annotated[Format | None, Option(help="The picture's format. [default: terminal]")] = None,
-    output: Output = None,
+    output: OutputFile = None,
     bars: Bars = None,
     contigs: Annotated[bool, Option("--contigs", help="Draw the contigs' boundaries.")] = False,
     order: Annotated[
@@ -47,7 +53,9 @@ def command(
         str | None,
         Option(metavar="NAME|FILE", help="Separate anew with this policy, as connect would."),
     ] = None,
-    parts: Annotated[
+    parts: Parts = None,
+    merge: Merge = False,
+    source_parts: Annotated[
         bool, Option("--parts", help="Draw the source's own spines, parts or tracks as voices.")
     ] = False,
     from_: From = None,
@@ -62,16 +70,15 @@ def command(
       contigs fugue.krn | vsep-show --bars 3-4 -o contigs.svg
       vsep-show take.mid -o take.html
     """
-    from contigtools.formats.kern.record import was_edited
-    from contigtools.pictures.roll import build, is_separated
+    from contigtools.pictures.roll import build
 
     format: Format = choose_format(to, output, get_args(Format))
     chosen = None if bars is None else bar_range(bars)
-    settings = Settings() if policy is None else Settings(policy)
-    if policy is not None:
-        if parts:
-            raise InputError("--parts draws the source as it is, so it takes no --policy")
-        check(settings)
+    if source_parts and (policy or parts or merge):
+        raise InputError("--parts draws the source as it is: drop --policy, --part and --merge")
+    anew = bool(policy or parts or merge)
+    settings = partial(Settings, parts=tuple(parts or ()), merge=merge or mono)
+    named = load_policy(policy) if policy else None
     references = None
     if reference is not None:
         from contigtools.metrics.reference_files import References
@@ -80,39 +87,40 @@ def command(
 
     as_text = _text_drawer(width, contigs, order, output) if format == "terminal" else str
 
-    def render(piece: Piece) -> bytes:
-        as_it_is = parts or (policy is None and was_edited(piece))
+    def render(piece: Piece) -> Output:
+        as_it_is = source_parts or (not anew and was_edited(piece))
+        recorded = None if anew else piece.recorded
         if as_it_is:
-            _take_parts(piece)
-        elif policy is not None:
-            separate(piece, settings)
-        elif not is_separated(piece):
-            if all(note.contig for note in piece.notes):
-                mark_contigs(piece)
-            else:
-                separate(piece, settings)
+            separation = _parts_as_voices(piece)
+        elif recorded and recorded.is_connected:
+            separation = recorded
+        elif recorded and any(recorded.contigs):
+            separation = cut_into_contigs(piece)
+        else:
+            piece, separation = separate(piece, settings(named or load_policy()))
         truth = references.find(piece.name, sys.maxsize) if references else None
-        roll = build(piece, bars=chosen, reference=truth, judge=not as_it_is, unsure_below=unsure)
+        roll = build(
+            piece, separation, bars=chosen, reference=truth, judge=not as_it_is, unsure_below=unsure
+        )
         if format == "html":
             from contigtools.pictures.page import write
 
-            return write(roll, contigs=contigs, order=order, links=links).encode()
+            return write(roll, contigs=contigs, order=order, links=links)
         if format == "svg":
             from contigtools.pictures.svg import WIDTH, draw
 
-            pixels = width or WIDTH
-            return draw([roll], contigs=contigs, order=order, links=links, width=pixels).encode()
-        return as_text(roll).encode()
+            text = draw([roll], contigs=contigs, order=order, links=links, width=width or WIDTH)
+        else:
+            text = as_text(roll)
+        return Output(text.encode(), roll.score.report)
 
-    write_pieces(render, Inputs(files, from_, mono, jobs), format, output)
+    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
 
 
-def _take_parts(piece: Piece) -> None:
+def _parts_as_voices(piece: Piece) -> Separation:
     if not all(note.part for note in piece.notes):
         raise InputError("--parts needs a source that gives every note a part")
-    for note in piece.notes:
-        note.voice, note.step, note.confidence = note.part, 0, None
-    piece.separation = Separation("")
+    return Separation.of([note.part for note in piece.notes])
 
 
 def _text_drawer(

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli import messages
-from contigtools.cli.options import Files, From, Jobs, Mono, Output
+from contigtools.cli.options import Files, From, Jobs, Mono, OutputFile
 from contigtools.cli.output import choose_format, open_output
-from contigtools.cli.runner import Inputs, cores, results
+from contigtools.cli.runner import Reading, cores, results
 from contigtools.cli.workers import parallel_map
 from contigtools.errors import InputError
+from contigtools.formats import weights
 from contigtools.metrics.counts import Counts
-from contigtools.separation.paper import weights
 from contigtools.separation.paper.weights import Weights
 from contigtools.training.paper.fitness import Fitness, Trial
 from contigtools.training.paper.genetic import evolve
@@ -30,7 +30,7 @@ def command(
         bool, Option("--minimise", "--minimize", help="Look for the worst weights instead.")
     ] = False,
     to: Annotated[Format | None, Option(help="The output's format. [default: tsv]")] = None,
-    output: Output = None,
+    output: OutputFile = None,
     from_: From = None,
     mono: Mono = False,
     jobs: Jobs = None,
@@ -45,7 +45,7 @@ def command(
     choose_format(to, output, get_args(Format))
     sign = -1 if minimise else 1
     with open_output(output) as write:  # a bad path is refused before the work, not after it
-        trials = list(results(Trial, Inputs(files, from_, mono, jobs)))
+        trials = list(results(Trial, Reading(files, from_, mono, jobs)))
         if messages.failures:
             raise InputError("not trained: mend or leave out the scores named above")
         if not any(trial.has_choices for trial in trials):
@@ -62,7 +62,7 @@ def command(
                     advance()
                 history.append(best)
         (_, first), (solution, last) = history[0], history[-1]
-        write(weights.file_text(solution).encode())
+        write(weights.write(solution))
     messages.notice(
         f"{fitness} on the training scores went from {abs(first):.2%} to {abs(last):.2%}"
     )

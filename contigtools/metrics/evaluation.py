@@ -1,4 +1,4 @@
-"""Scores of a separated piece. Grace notes are never counted."""
+"""Scores of a separation. Grace notes are never counted."""
 
 from __future__ import annotations
 
@@ -9,14 +9,17 @@ from contigtools.errors import InputError
 from contigtools.metrics import counts as lists
 from contigtools.metrics.counts import Counts
 from contigtools.metrics.reference import Reference, align, value_of
-from contigtools.music.piece import Note, Piece
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
 
 Parts = tuple[int, ...]  # those that hold a note: several for a unison
 
 
 class Link(NamedTuple):
-    before: Note
-    after: Note
+    """Two consecutive notes of a voice, by their positions in the piece."""
+
+    before: int
+    after: int
 
 
 class Evaluation(NamedTuple):
@@ -26,43 +29,63 @@ class Evaluation(NamedTuple):
     connections: list[bool]  # whether each connection was right, in the order made
 
 
-def links_of(piece: Piece) -> list[Link]:
+def links_of(piece: Piece, separation: Separation) -> list[Link]:
     """The transitions of the voices, in reading order of their second notes."""
-    notes = _voiced(piece)
-    pairs = lists.neighbours([(value_of(note), note.voice) for note in notes])
-    return [Link(notes[before], notes[after]) for before, after in pairs]
+    voiced = _voiced(piece, separation)
+    pairs = lists.neighbours([(value_of(piece.notes[at]), separation.voices[at]) for at in voiced])
+    return [Link(voiced[before], voiced[after]) for before, after in pairs]
 
 
-def evaluate(piece: Piece, reference: Reference | None = None) -> Evaluation:
-    """Score the voices of `piece` against `reference`, or else against its own source parts."""
-    notes = _voiced(piece)
+def evaluate(
+    piece: Piece, separation: Separation, reference: Reference | None = None
+) -> Evaluation:
+    """Score the voices against `reference`, or else against the piece's own parts."""
+    voiced = _voiced(piece, separation)
     if reference is None:
         truth = [(value_of(n), n.part) for n in piece.notes if n.part and n.duration]
-        values = list(map(value_of, notes))
-        if notes and not truth:
+        values = [value_of(piece.notes[position]) for position in voiced]
+        if voiced and not truth:
             raise InputError("no note has a source part to be scored against: give a reference")
     else:
-        truth, values = align(reference, piece, notes)
-    estimate = [(value, note.voice) for value, note in zip(values, notes, strict=True)]
+        voiced.sort(key=separation.voices.__getitem__)  # so that the order of rows decides nothing
+        truth, values = align(reference, piece, voiced)
+    estimate = [(value, separation.voices[at]) for value, at in zip(values, voiced, strict=True)]
     counts = lists.compare(truth, estimate)
 
     parts_of = lists.labels_by_value(sorted(truth))
-    scored = [position for position, value in enumerate(values) if value in parts_of]
+    scored = [index for index, value in enumerate(values) if value in parts_of]
     unclaimed = Counter(lists.transitions(truth))
     wrong_links, wrong_parts = [], []
-    for first, second in lists.neighbours([estimate[position] for position in scored]):
+    for first, second in lists.neighbours([estimate[index] for index in scored]):
         before, after = scored[first], scored[second]
         unclaimed[values[before], values[after]] -= 1
         if unclaimed[values[before], values[after]] < 0:
-            wrong_links.append(Link(notes[before], notes[after]))
+            wrong_links.append(Link(voiced[before], voiced[after]))
             wrong_parts.append((parts_of[values[before]], parts_of[values[after]]))
 
-    failed = {link.after.step for link in wrong_links}
-    made = len(piece.separation.order) if piece.separation else 0
-    connections = [step not in failed for step in range(1, made + 1)]
-    counts.connections, counts.right_connections = made, sum(connections)
+    failed = {separation.steps[link.after] for link in wrong_links}
+    connections = [step not in failed for step in range(1, len(separation.order) + 1)]
+    counts.connections, counts.right_connections = len(connections), sum(connections)
     return Evaluation(counts, wrong_links, wrong_parts, connections)
 
 
-def _voiced(piece: Piece) -> list[Note]:
-    return [note for note in piece.notes if note.duration and note.voice]
+def check_blind(piece: Piece, separation: Separation, reference: Reference | None) -> None:
+    """Refuse to score notes that the source's own parts have told apart."""
+    if not separation.groups:
+        return
+    voiced = _voiced(piece, separation)
+    if reference:
+        truth, values = align(reference, piece, voiced)
+        listed = dict(truth)
+        voiced = [at for at, value in zip(voiced, values, strict=True) if value in listed]
+    parts = {piece.notes[position].part for position in voiced}
+    groups = [group for group in separation.groups if parts.intersection(group.parts)]
+    if len(groups) > 1 or any(group.is_kept for group in groups):
+        raise InputError(
+            "the instruments were kept apart, which gives the answer away: separate with --merge"
+        )
+
+
+def _voiced(piece: Piece, separation: Separation) -> list[int]:
+    voices = separation.voices
+    return [at for at, note in enumerate(piece.notes) if note.duration and voices[at]]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.metrics.counts import Labelled, Value
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
-from contigtools.timing import steadying as timing
 
 TOLERANCE = 0.01  # quarter notes or seconds: covers the rounding of MIDI ticks and decimals
 
@@ -37,26 +36,31 @@ def value_of(note: Note) -> Value:
 
 def reference_of(piece: Piece) -> Reference:
     """The source parts of a piece or, if it has none, its voices."""
-    notes = [note for note in piece.notes if note.duration]
-    has_parts = any(note.part for note in notes)
-    in_seconds = piece.midi_events is not None and timing.is_performed(piece)
-    spans = _spans(piece, notes, in_seconds)
+    notes = piece.notes
+    labels: Sequence[int] = [note.part for note in notes]
+    if piece.recorded and not any(labels):
+        labels = piece.recorded.voices
+    in_seconds = piece.midi_events is not None and piece.is_performed
     listed = [
-        ListedNote(onset, duration, note.pitch, label)
-        for note, (onset, duration) in zip(notes, spans, strict=True)
-        if (label := note.part if has_parts else note.voice)
+        ListedNote(*span, note.pitch, label)
+        for note, span, label in zip(notes, _spans(piece, notes, in_seconds), labels, strict=True)
+        if label and note.duration
     ]
-    if notes and not listed:
+    if not listed and any(note.duration for note in notes):
         raise InputError("the reference has neither parts nor voices")
     return Reference(listed, in_seconds)
 
 
-def align(reference: Reference, piece: Piece, notes: list[Note]) -> tuple[Labelled, list[Value]]:
-    """The reference's notes as values, and for each of `notes` the value that it stands for.
+def align(
+    reference: Reference, piece: Piece, positions: Sequence[int]
+) -> tuple[Labelled, list[Value]]:
+    """The reference's notes as values, and the value that each note at `positions` stands for.
 
     Notes correspond by pitch and onset; durations only tell the notes of a unison apart. Where
-    more correspond with the two first onsets laid on each other, that is done.
+    more correspond with the two first onsets laid on each other, that is done. Of notes that fit
+    equally, the one listed first chooses first.
     """
+    notes = [piece.notes[position] for position in positions]
     keys = [(note.onset, -note.pitch, -note.duration) for note in reference.notes]
     value_at: dict[tuple[float, int, float], Value] = {
         key: (rank,) for rank, key in enumerate(sorted(set(keys)))
@@ -76,7 +80,7 @@ def align(reference: Reference, piece: Piece, notes: list[Note]) -> tuple[Labell
             choices.append(sorted((abs(o - at), abs(d - duration), value) for o, d, value in near))
         room = Counter(value for value, _ in truth)
         values = [_UNKNOWN] * len(notes)
-        for i in sorted(range(len(notes)), key=lambda i: (choices[i][:1], notes[i].voice)):
+        for i in sorted(range(len(notes)), key=lambda i: choices[i][:1]):
             if choices[i]:
                 values[i] = next((v for _, _, v in choices[i] if room[v] > 0), choices[i][0][2])
                 room[values[i]] -= 1
@@ -95,13 +99,10 @@ def align(reference: Reference, piece: Piece, notes: list[Note]) -> tuple[Labell
 
 
 def _spans(piece: Piece, notes: list[Note], in_seconds: bool) -> list[tuple[float, float]]:
-    """Onsets and durations. A table made from MIDI has its onsets in seconds in a column."""
-    if in_seconds and "seconds" in piece.extra_columns:
-        column = piece.extra_columns.index("seconds")
-        try:
-            return [(float(note.extra[column].replace(",", ".")), 0) for note in notes]
-        except ValueError:
-            raise InputError("the seconds column must hold a number in every row") from None
+    """Onsets and durations. Seconds are those played, also where the notes were put into bars."""
+    played = [note.played for note in notes if note.played]
+    if in_seconds and len(played) == len(notes):
+        return [(onset, (end or onset) - onset) for onset, end in played]
     clock: Callable[[int], float] = (
         meter.seconds(piece) if in_seconds else lambda time: time / piece.ticks_per_quarter
     )

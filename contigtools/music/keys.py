@@ -30,3 +30,9 @@ def key_of(fifths: int, minor: bool) -> str:
     """The major or minor key with this signature: "D" or "b" for 2."""
     step, alter = step_and_alter(fifths + 3 * minor)
     return (step.lower() if minor else step) + "#" * alter + "-" * -alter
+
+
+def transposed_fifths(fifths: int, interval: tuple[int, int]) -> int:
+    """By so many steps and semitones. A key of over seven accidentals is spelled the other way."""
+    fifths += 7 * interval[1] - 12 * interval[0]
+    return fifths if abs(fifths) <= 7 else (fifths + 6) % 12 - 6

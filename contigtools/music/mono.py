@@ -31,14 +31,14 @@ def reduce_to_mono(piece: Piece) -> Piece:
 
     if all(durations.get(index) == note.duration for index, note in enumerate(notes)):
         return piece
-    if piece.separation:
+    if piece.recorded and piece.recorded.is_connected:
         raise InputError("already separated with all its notes: give --mono to the first command")
-    return replace(piece, notes=[_cut(notes[i], durations[i]) for i in sorted(durations)])
+    kept = [_cut(notes[index], durations[index]) for index in sorted(durations)]
+    return replace(piece, notes=kept, recorded=None)
 
 
 def _cut(note: Note, duration: int) -> Note:
-    """The note with that duration, and without the contig that it had among the other notes."""
-    if duration == note.duration and not note.contig:
+    if duration == note.duration:
         return note
     heads: list[Head] = []
     left = duration
@@ -46,4 +46,4 @@ def _cut(note: Note, duration: int) -> Note:
         if left > 0:
             heads.append(head if head.duration <= left else head._replace(duration=left, rhythm=""))
         left -= head.duration
-    return replace(note, duration=duration, heads=tuple(heads), contig=0, fragment=0)
+    return replace(note, duration=duration, heads=tuple(heads))

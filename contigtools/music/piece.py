@@ -1,4 +1,4 @@
-"""A piece as every reader gives it and every writer takes it.
+"""A piece: what was read. Only its reader fills it in; later stages make new values.
 
 Times are whole ticks from the start, so they are exact. Notation is held in kern's vocabulary,
 whatever the source.
@@ -9,6 +9,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from contigtools.music.report import Report
+from contigtools.music.voices import Separation
 
 SignKind = Literal[
     "meter",  # "3/4"
@@ -48,6 +51,13 @@ class Touch(NamedTuple):
     release_velocity: int = 0
 
 
+class Played(NamedTuple):
+    """When a key went down and came up, in seconds."""
+
+    onset: float
+    end: float | None = None
+
+
 @dataclass(slots=True)
 class Note:
     """A sounding note, with its ties merged."""
@@ -65,11 +75,7 @@ class Note:
     touch: Touch | None = None
     extra: tuple[str, ...] = ()  # cells of the piece's `extra_columns`
     pin: int = 0  # the voice that the user wants it in; 0 for none
-    contig: int = 0  # where it starts, from 1; 0 before the piece is cut
-    fragment: int = 0  # within that contig, 1 at the top
-    voice: int = 0  # voice or stream, 1 the highest; 0 before separation
-    confidence: float | None = None  # of the link into it, to four decimals
-    step: int = 0  # which connection made the link into it, from 1; 0 if none did
+    played: Played | None = None  # in a performance, also once it is put into bars
 
 
 class Part(NamedTuple):
@@ -121,16 +127,6 @@ class MidiEvent(NamedTuple):
 
 
 @dataclass(slots=True)
-class Separation:
-    """How the notes got their voices."""
-
-    policy: str
-    streams: bool = False  # it stopped early or cut links, so a voice number names a stream
-    order: list[int] = field(default_factory=list)  # boundaries as closed; n follows contig n
-    used_staves: bool = False  # the source's staves and stems counted as evidence
-
-
-@dataclass(slots=True)
 class Piece:
     """Notes and all that goes with them. Every list but `notes` is in time order."""
 
@@ -146,9 +142,15 @@ class Piece:
     parts: dict[int, Part] = field(default_factory=dict)  # by number; not all need be described
     extra_columns: tuple[str, ...] = ()  # a table's unknown columns, passed through
     midi_events: list[MidiEvent] | None = None  # None unless the source was MIDI
-    separation: Separation | None = None
+    source: str = ""  # the format that it was first read from
+    is_performed: bool = False  # onsets and durations are as played, not as written
+    recorded: Separation | None = None  # the one that came in the file with these notes
     left_out: Counter[str] = field(default_factory=Counter)  # to report: {"ossia notes": 3}
     notices: list[str] = field(default_factory=list)  # anything else to tell the user, a line each
+
+    @property
+    def report(self) -> Report:
+        return Report(+self.left_out, tuple(self.notices))
 
 
 def reading_order(note: Note) -> tuple[int, int, int, int]:

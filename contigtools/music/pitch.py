@@ -6,6 +6,9 @@ from functools import lru_cache
 from contigtools.errors import InputError
 
 STEPS = "CDEFGAB"
+
+Interval = tuple[int, int]  # steps and semitones upwards
+
 SPELLING = re.compile(r"([a-gA-G])\1*(#*|-*)")
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _PLAIN_NAMES = ("C", "C#", "D", "E-", "E", "F", "F#", "G", "A-", "A", "B-", "B")
@@ -37,7 +40,7 @@ def plain_spelling(pitch: int) -> str:
 
 
 @lru_cache(maxsize=4096)
-def transposed(step: str, alter: int, octave: int, interval: tuple[int, int]) -> tuple[int, str]:
+def transposed(step: str, alter: int, octave: int, interval: Interval) -> tuple[int, str]:
     """A written pitch's MIDI number and spelling, `interval` steps and semitones higher."""
     pitch = 12 * (octave + 1) + SEMITONES[step] + alter + interval[1]
     if not 0 <= pitch <= 127:
@@ -45,3 +48,10 @@ def transposed(step: str, alter: int, octave: int, interval: tuple[int, int]) ->
     octave, degree = divmod(7 * octave + STEPS.index(step) + interval[0], 7)
     sharps = pitch - 12 * (octave + 1) - SEMITONES[STEPS[degree]]
     return pitch, plain_spelling(pitch) if abs(sharps) > 3 else spell(STEPS[degree], sharps, octave)
+
+
+def as_written(spelling: str, transposition: Interval) -> str:
+    """For an instrument that sounds that much higher than it reads."""
+    if transposition == (0, 0):
+        return spelling
+    return transposed(*step_alter_octave(spelling), (-transposition[0], -transposition[1]))[1]

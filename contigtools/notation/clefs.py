@@ -16,7 +16,8 @@ def _cost(low: int, high: int) -> tuple[int, ...]:
     return tuple(semitones + semitones**2 // 4 for semitones in beyond)
 
 
-def choose_clefs(measures: list[list[Layer]]) -> list[Clef]:
+def choose_clefs(measures: list[list[Layer]], transposition: int) -> list[Clef]:
+    """For an instrument that sounds so many semitones above what it reads."""
     treble = bass = octave = 0  # the least cost of reaching this measure in each clef
     changes = []  # whether that way changes to treble here, and to bass
     for layers in measures:
@@ -24,7 +25,9 @@ def choose_clefs(measures: list[list[Layer]]) -> list[Clef]:
         if not pitches:
             changes.append((False, False))
             continue
-        in_treble, in_octave, in_bass = _cost(min(pitches), max(pitches))
+        in_treble, in_octave, in_bass = _cost(
+            min(pitches) - transposition, max(pitches) - transposition
+        )
         changes.append((bass + _CHANGE < treble, treble + _CHANGE < bass))
         treble, bass = (
             min(treble, bass + _CHANGE) + in_treble,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from contigtools.music.piece import Barline, Direction, Note
+from contigtools.music.piece import Barline, Direction, Note, Part, Piece
+from contigtools.music.report import Report
+from contigtools.music.voices import Separation
 
 Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
 Clef = Literal["G2", "Gv2", "F4"]  # Gv2 sounds an octave lower
@@ -59,7 +60,8 @@ class Measure(NamedTuple):
 
 @dataclass(slots=True)
 class Staff:
-    name: str  # "Voice 2"; "" for packed streams
+    part: Part  # with `staff` above 1, it belongs to the instrument of the staff above
+    has_streams: bool  # else it holds one voice
     entries: list[tuple[int, int]]  # (time, voice): where each voice or stream on it starts
     measures: list[list[Layer]]  # one or more layers each; a tie stays in the layer of that index
     clefs: list[Clef]  # the one in force in each measure
@@ -69,12 +71,14 @@ class Staff:
 
 @dataclass(slots=True)
 class Layout:
-    """Signs, annotations and references need no laying out: take them from the piece."""
+    """Signs, annotations and references need no laying out: take them from the score."""
 
+    score: Piece  # notated
+    separation: Separation
     measures: list[Measure]
     closing: Barline | None
     staves: list[Staff]  # from the top
     notes: list[Note]  # as its noteheads hold them, in the order of the piece's
     voices: list[int]  # the voice or stream of each of the piece's notes
-    streams: bool  # the entries are streams, not voices
-    left_out: Counter[str]
+    is_split: bool  # each staff is to be written as a score of its own
+    report: Report

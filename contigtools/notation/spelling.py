@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import insort
 from cmath import phase, rect
 from collections import Counter
+from collections.abc import Sequence
 from itertools import accumulate
 from math import log, tau
 from operator import attrgetter
@@ -22,7 +23,7 @@ _SHARPWARD = 0.75  # chromatic notes are more often raised than lowered
 _LEADING = 1.5  # fifths by which a step of a semitone pulls the note before it
 
 
-def supply_spelling(piece: Piece) -> None:
+def supply_spelling(piece: Piece, voices: Sequence[int]) -> None:
     """Spell the notes that have no spelling, and add a key signature if there is none."""
     signatures = [sign for sign in piece.signs if sign.kind == "key_signature"]
     if not any(sign.text for sign in signatures) and not any(note.heads for note in piece.notes):
@@ -34,10 +35,12 @@ def supply_spelling(piece: Piece) -> None:
                 sign for sign in piece.signs if sign.kind not in ("key_signature", "key")
             ]
             insort(piece.signs, signatures[0], key=attrgetter("time"))
-    notes = sorted(piece.notes, key=reading_order)
+    order = sorted(range(len(voices)), key=lambda position: reading_order(piece.notes[position]))
+    notes = [piece.notes[position] for position in order]
+    steps = _next_intervals(notes, [voices[position] for position in order])
     sums = [0j, *accumulate(rect(1, tau * 7 * note.pitch / 12) for note in notes)]
     home = _SCALE_CENTRE
-    for index, (note, step) in enumerate(zip(notes, _next_intervals(notes), strict=True)):
+    for index, (note, step) in enumerate(zip(notes, steps, strict=True)):
         while signatures and signatures[0].time <= note.onset:
             home = _SCALE_CENTRE + fifths_of(signatures.pop(0).text)
         around = sums[min(index + _REACH, len(notes))] - sums[max(index - _REACH, 0)]
@@ -65,12 +68,12 @@ def _likeliest_fifths(piece: Piece, c_major_stated: bool) -> int:
     return max(range(-5, 7), key=fit)
 
 
-def _next_intervals(notes: list[Note]) -> list[int]:
+def _next_intervals(notes: list[Note], voices: Sequence[int]) -> list[int]:
     """Semitones from each note to the next of its voice."""
     intervals = [0] * len(notes)
     latest: dict[int, int] = {}
-    for index, note in enumerate(notes):
-        if note.voice in latest:
-            intervals[latest[note.voice]] = note.pitch - notes[latest[note.voice]].pitch
-        latest[note.voice] = index
+    for index, (note, voice) in enumerate(zip(notes, voices, strict=True)):
+        if voice in latest:
+            intervals[latest[voice]] = note.pitch - notes[latest[voice]].pitch
+        latest[voice] = index
     return intervals

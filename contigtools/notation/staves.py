@@ -1,26 +1,32 @@
 """From notes with voices to staves, measures and chords. The kern and MusicXML writers share it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.music.meter import Bars, Meters
-from contigtools.music.piece import Barline, Note, Piece
+from contigtools.music.piece import Barline, Note, Part, Piece
+from contigtools.music.voices import Separation
 from contigtools.notation.clefs import choose_clefs
 from contigtools.notation.layers import Grid, StaffBuilder
 from contigtools.notation.layout import Layout, Measure, Staff
 from contigtools.notation.markings import add_curves, share_directions
 from contigtools.notation.packing import pack
 from contigtools.notation.sharing import with_shared_markings
+from contigtools.separation.groups import members
+from contigtools.separation.naming import part_of_group, parts_of_voices
 
 
-def lay_out(piece: Piece, *, split: bool = False) -> Layout:
-    """Lay out a notated piece: its voices, or else its fragments, or else its parts.
+def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Layout:
+    """Lay out a notated piece: its voices, or else its fragments.
 
     Streams are packed onto few staves. With `split` each has a staff of its own instead, which
     covers only the measures that it needs.
     """
-    voices, streams = _voices(piece)
+    voices = list(separation.voices) if separation.is_connected else _fragments(piece, separation)
     measures, closing = _measures(piece)
     fermatas = sorted({each.time for each in piece.directions if each.kind == "rest_fermata"})
     grid = Grid(measures, piece.ticks_per_quarter, fermatas)
@@ -30,14 +36,13 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
         notes_of[voice].append(note)
     for notes in notes_of.values():
         notes.sort(key=_writing_order)
-    streams = bool(notes_of) and (streams or len(notes_of) > MAX_SIMULTANEOUS_NOTES)
-    groups = pack(notes_of) if streams and not split else [[v] for v in sorted(notes_of) or [1]]
-
-    if len(measures) * len(groups) > MAX_NOTES and not (streams and split):
+    plans = list(_plan_staves(piece, separation, voices, notes_of, split))
+    full_length = sum(not (plan.has_streams and split) for plan in plans)
+    if len(measures) * full_length > MAX_NOTES:
         raise InputError(f"too large to write as a score: over {MAX_NOTES:,} bars on all staves")
     left_out: Counter[str] = Counter()
     staves, span_ends = [], []
-    for group in groups:
+    for part, streams, group in plans:
         builder = StaffBuilder(grid, left_out)
         for voice in group:
             builder.add(voice, notes_of[voice])
@@ -46,27 +51,58 @@ def lay_out(piece: Piece, *, split: bool = False) -> Layout:
         )
         layers = builder.measures(indices)
         entries = [(notes_of[voice][0].onset if streams else 0, voice) for voice in group]
-        name = "" if streams else f"Voice {group[0]}"
-        staves.append(Staff(name, entries, layers, choose_clefs(layers), [], indices.start))
+        clefs = choose_clefs(layers, part.transposition[1])
+        staves.append(Staff(part, streams, entries, layers, clefs, [], indices.start))
         span_ends.append(builder.span_ends)
     add_curves(span_ends, left_out)
     if piece.directions:
-        held = [[note for voice in group for note in notes_of[voice]] for group in groups]
+        held = [[note for voice in plan.voices for note in notes_of[voice]] for plan in plans]
         share_directions(piece.directions, staves, held, grid, left_out)
     left_out["fermatas where no voice rests"] += len(fermatas) - len(grid.fermatas_placed)
-    return Layout(measures, closing, staves, marked, voices, streams, +left_out)
+    report = piece.report.plus(left_out)
+    return Layout(piece, separation, measures, closing, staves, marked, voices, split, report)
 
 
-def _voices(piece: Piece) -> tuple[list[int], bool]:
-    """The voice of each note, and whether those are streams."""
-    notes = piece.notes
-    if piece.separation:
-        return [note.voice for note in notes], piece.separation.streams
-    if all(note.contig for note in notes):
-        fragments = sorted({(note.contig, note.fragment) for note in notes})
-        numbers = {fragment: number for number, fragment in enumerate(fragments, 1)}
-        return [numbers[note.contig, note.fragment] for note in notes], True
-    return [note.part or 1 for note in notes], False
+class _Plan(NamedTuple):
+    """What a staff is to hold."""
+
+    part: Part
+    has_streams: bool
+    voices: list[int]
+
+
+def _plan_staves(
+    piece: Piece,
+    separation: Separation,
+    voices: list[int],
+    notes_of: dict[int, list[Note]],
+    split: bool,
+) -> Iterator[_Plan]:
+    """From the top, a group at a time."""
+    if not voices:
+        yield _Plan(Part("Voice 1"), False, [1])
+        return
+    parts = parts_of_voices(piece, replace(separation, voices=voices))
+    are_streams = separation.streams or not separation.is_connected
+    for group, positions in members(piece, separation.groups):
+        own = {voice: notes_of[voice] for voice in sorted({voices[at] for at in positions})}
+        if group.is_kept or not (are_streams or len(own) > MAX_SIMULTANEOUS_NOTES):
+            yield from (_Plan(parts[voice], False, [voice]) for voice in own)
+            continue
+        whole = part_of_group(piece, group, is_alone=not separation.groups)
+        label = f"{whole.name} streams" if separation.groups else "Streams"
+        for number, streams in enumerate([[voice] for voice in own] if split else pack(own), 1):
+            yield _Plan(whole._replace(name=f"{label} {number}"), True, streams)
+
+
+def _fragments(piece: Piece, separation: Separation) -> list[int]:
+    """A number for each note's fragment, or for its part if that was not cut."""
+    keys = [
+        (contig, fragment if contig else note.part)
+        for note, contig, fragment in zip(piece.notes, separation.contigs, separation.fragments)
+    ]
+    numbers = {key: number for number, key in enumerate(sorted(set(keys)), 1)}
+    return [numbers[key] for key in keys]
 
 
 def _writing_order(note: Note) -> tuple[object, ...]:

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.writer import write
 from contigtools.music.piece import Piece
+from contigtools.music.report import Report
+from contigtools.music.voices import Separation
+from contigtools.notation.staves import lay_out
 
 ENGRAVER = [sys.executable, "-P", str(Path(__file__).with_name("verovio_filter.py"))]
 TIME_LIMIT = 60  # seconds
@@ -37,14 +40,15 @@ class Engraving(NamedTuple):
     svg: str  # systems to stand side by side; head k of the note at position i has the id "ni-k"
     width: int
     heads: dict[int, float]  # the left edge of each note's first head, by position
+    report: Report
 
 
-def engrave(score: Piece, positions: Collection[int]) -> Engraving:
+def engrave(score: Piece, separation: Separation, positions: Collection[int]) -> Engraving:
     """The bars of a notated piece that hold the notes at `positions`."""
     if len(positions) > MOST_NOTES:
         raise EngravingError(f"it would have over {MOST_NOTES:,} notes; choose some with --bars")
     try:
-        musicxml = write(score, ids=True)
+        musicxml, report = write(lay_out(score, separation), ids=True)
         measures = _measures(musicxml, positions) if len(positions) < len(score.notes) else []
         child = subprocess.run(
             [*ENGRAVER, *measures], input=musicxml, capture_output=True, timeout=TIME_LIMIT
@@ -58,7 +62,7 @@ def engrave(score: Piece, positions: Collection[int]) -> Engraving:
     if child.returncode:
         cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise EngravingError(f"the engraver failed ({cause or child.returncode})")
-    return _side_by_side(child.stdout)
+    return _side_by_side(child.stdout, report)
 
 
 def _measures(musicxml: bytes, positions: Collection[int]) -> list[str]:
@@ -72,7 +76,7 @@ def _measures(musicxml: bytes, positions: Collection[int]) -> list[str]:
     return [str(min(numbers)), str(max(numbers))]
 
 
-def _side_by_side(output: bytes) -> Engraving:
+def _side_by_side(output: bytes, report: Report) -> Engraving:
     try:
         pages = json.loads(output)
     except ValueError:
@@ -92,4 +96,4 @@ def _side_by_side(output: bytes) -> Engraving:
         left += width
     if not heads:
         raise EngravingError("the engraver drew no notes")
-    return Engraving("".join(sized), left, heads)
+    return Engraving("".join(sized), left, heads, report)

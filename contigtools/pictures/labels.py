@@ -14,7 +14,7 @@ MOST_IN_A_LEGEND = 16
 def caption(roll: Roll) -> str:
     """As in "3 voices · 120 notes · bars 1-8 · policy ga1 · 2 wrong links"."""
     lines = len({stroke.line for stroke in roll.strokes})
-    separation = roll.piece.separation
+    separation = roll.separation
     first, last = roll.bars[0].label, roll.bars[-1].label
     unsure, wrong = link_counts(roll)
     facts = [
@@ -23,7 +23,7 @@ def caption(roll: Roll) -> str:
         else _counted(lines, roll.kind),
         _counted(len({stroke.position for stroke in roll.strokes}), "note"),
         f"bars {first}\N{EN DASH}{last}" if len(roll.bars) > 1 else f"bar {first}",
-        separation and separation.policy and f"policy {separation.policy}",
+        separation.policy and f"policy {separation.policy}",
         unsure and _counted(unsure, "unsure link"),
         roll.judged and _counted(wrong, "wrong link"),
     ]

@@ -17,17 +17,18 @@ from pathlib import PurePath
 from string import Template
 from typing import Any
 
-from contigtools.formats import table
+from contigtools.formats import Output, table
 from contigtools.music import meter
 from contigtools.music.piece import Part, Piece
 from contigtools.music.rhythm import quarters_of
 from contigtools.music.text import printable
+from contigtools.music.voices import Separation
 from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels, svg
 from contigtools.pictures.engraving import Engraving, EngravingError, engrave
-from contigtools.pictures.interpolation import through
 from contigtools.pictures.roll import Roll, Stroke, short_step
-from contigtools.separation.running import NEURAL, Settings
+from contigtools.separation.policy import DEFAULT_POLICY, names_a_model
+from contigtools.timing.interpolation import through
 
 _SCRIPTS = ("elements", "music", "player", "clefs", "sheet", "overview", "page")
 _SHORT_STEP = 16  # the width of a quick note when there is no score to follow
@@ -39,17 +40,18 @@ _WRITTEN_VELOCITY = 80
 Place = Callable[[float], float]
 
 
-def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool = True) -> str:
-    """The options say what is shown at first. If engraving fails, the piece gets a notice."""
+def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool = True) -> Output:
+    """The options say what is shown at first. If engraving fails, the report says so."""
     message = score = ""
     try:
         starting = [stroke for stroke in roll.strokes if stroke.start >= roll.start]
-        engraving = engrave(roll.score, {stroke.position for stroke in starting or roll.strokes})
+        positions = {stroke.position for stroke in starting or roll.strokes}
+        engraving = engrave(roll.score, roll.separation, positions)
         x = _under_the_noteheads(roll, engraving)
-        score, width = engraving.svg, engraving.width
+        score, width, report = engraving.svg, engraving.width, engraving.report
     except EngravingError as error:
         message = f"the score is not shown: {error}"
-        roll.piece.notices.append(message)
+        report = roll.score.report.plus(None, message)
         x = svg.scaled(roll.start, _SHORT_STEP / short_step(roll), 2 * svg.AXIS_WIDTH)
         width = round(x(roll.end)) + _END_MARGIN
 
@@ -62,7 +64,7 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
     shapes = "\n".join(system.shapes(links=True))
     left = round(x(roll.start)) - _LEAD_IN  # a note held from before the chosen bars is cut here
     frame = f'x="{left}" width="{width}" viewBox="{left} 0 {width} {system.height}"'
-    lines, column, rows = _pin_table(roll.piece)
+    lines, column, rows = _pin_table(roll.piece, roll.separation)
     notes = _notes(roll, x, rows)
     used = {stroke.line for stroke in roll.strokes}
     voices = _voice_count(roll)
@@ -90,7 +92,7 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         "message": message[:1].upper() + message[1:],
         "command": _command(roll, voices, file_name),
     }
-    return Template(_asset("page.html")).substitute(
+    page = Template(_asset("page.html")).substitute(
         {name: escape(printable(text)) for name, text in texts.items()},
         style=_asset("page.css"),
         script=script,
@@ -100,6 +102,7 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         roll=picture(width, f"<svg {frame}>{shapes}</svg>"),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
     )
+    return Output(page.encode(), report)
 
 
 def _asset(name: str) -> str:
@@ -138,6 +141,7 @@ def _notes(roll: Roll, x: Place, rows: dict[int, int]) -> list[dict[str, Any]]:
         onset = score.notes[position].onset
         bar, ticks = bars.locate(onset)
         line = f"{roll.kind.capitalize()} {labels.line_name(roll, stroke.line)}"
+        contig = roll.separation.contigs[position]
         part = piece.parts.get(note.part, Part()).name or f"part {note.part}"
         notes.append(
             {
@@ -153,10 +157,10 @@ def _notes(roll: Roll, x: Place, rows: dict[int, int]) -> list[dict[str, Any]]:
                 "bar": bar,
                 "beat": _beat(ticks / score.ticks_per_quarter, meters.at(onset)),
                 "time": labels.minutes(on) if roll.performed else "",
-                "line": f"{line} of contig {note.contig}" if roll.kind == "fragment" else line,
+                "line": f"{line} of contig {contig}" if roll.kind == "fragment" else line,
                 "part": part if several_parts and note.part else "",
                 "previous": link and link.before.position,
-                "confidence": note.confidence,
+                "confidence": roll.separation.confidences[position],
                 "unsure": int(bool(link and link.unsure)),
                 "wrong": int(bool(link and link.wrong)),
                 "row": rows[position],
@@ -171,13 +175,13 @@ def _beat(quarters: float, signature: str) -> str:
     return f"{round(1 + quarters * denominator / numerator, 2):g}"
 
 
-def _pin_table(piece: Piece) -> tuple[list[str], int, dict[int, int]]:
+def _pin_table(piece: Piece, separation: Separation) -> tuple[list[str], int, dict[int, int]]:
     """The lines of the piece's table, the place of the pin column, and each note's line.
 
     The table is written with each note's position for a pin, which finds its line.
     """
     numbered = [replace(note, pin=position + 1) for position, note in enumerate(piece.notes)]
-    lines = table.write(replace(piece, notes=numbered)).split("\n")
+    lines = table.write(replace(piece, notes=numbered), separation).data.decode().split("\n")
     header = next(number for number, line in enumerate(lines) if line.startswith("**"))
     column = lines[header].split("\t").index("**pin")
     rows = {}
@@ -195,7 +199,7 @@ def _voice_count(roll: Roll) -> int:
     """How many voices a note can be pinned to."""
     notes = roll.piece.notes
     if roll.kind == "voice":
-        return max(max(note.voice, note.pin) for note in notes)
+        return max(*roll.separation.voices, *(note.pin for note in notes))
     changes = Counter[int]()
     for note in notes:
         changes[note.onset] += 1
@@ -212,11 +216,12 @@ def _file_name(piece: Piece) -> str:
 def _command(roll: Roll, voices: int, file_name: str) -> str:
     """The `connect` command that repeats this separation on the saved table."""
     words = ["connect", file_name]
-    if separation := roll.piece.separation:
-        if separation.policy != NEURAL and Settings(separation.policy).is_neural:
+    separation = roll.separation
+    if names_a_model(separation.policy):
+        if separation.policy != DEFAULT_POLICY:
             words += ["--policy", separation.policy]
-        if roll.kind == "voice" and Settings(separation.policy).is_neural:
+        if roll.kind == "voice" and not separation.groups:
             words += ["--voices", str(voices)]
-        if separation.used_staves:
-            words.append("--use-staves")
+    if separation.used_staves:
+        words.append("--use-staves")
     return shlex.join(words)

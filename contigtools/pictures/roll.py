@@ -17,15 +17,14 @@ from contigtools.errors import InputError
 from contigtools.metrics.evaluation import evaluate, links_of
 from contigtools.metrics.reference import Reference
 from contigtools.music import meter
-from contigtools.music.piece import Note, Piece
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
 from contigtools.notation.notating import notate
-from contigtools.pictures.interpolation import through
-from contigtools.separation.contigs import Contig, cut
-from contigtools.separation.running import observe
-from contigtools.timing.steadying import is_performed
+from contigtools.separation.groups import is_line, notes_by_part
+from contigtools.separation.observing import View, views
+from contigtools.timing.interpolation import through
 
 UNSURE_BELOW = 0.9
-_MOST_CHORD_NOTES = 0.25  # of a source whose parts are lines rather than a keyboard's staves
 
 Kind = Literal["voice", "stream", "fragment"]
 Clock = Callable[[int], float]
@@ -41,7 +40,9 @@ class Stroke(NamedTuple):
     position: int  # of the note in `Piece.notes`
 
 
-class Link(NamedTuple):
+class Arc(NamedTuple):
+    """A link, as it is drawn."""
+
     before: Stroke
     after: Stroke
     unsure: bool = False
@@ -60,6 +61,7 @@ class Span(NamedTuple):
 @dataclass(slots=True)
 class Roll:
     piece: Piece
+    separation: Separation
     score: Piece  # the same notes in the same order, spelled and in bars
     title: str
     kind: Kind
@@ -68,13 +70,14 @@ class Roll:
     start: float
     end: float
     strokes: list[Stroke] = field(default_factory=list)  # in time order, as are the other lists
-    links: list[Link] = field(default_factory=list)
+    links: list[Arc] = field(default_factory=list)
     bars: list[Span] = field(default_factory=list)
     contigs: list[Span] = field(default_factory=list)
 
 
 def build(
     piece: Piece,
+    separation: Separation,
     *,
     bars: tuple[int, int] | None = None,
     title: str | None = None,
@@ -84,55 +87,58 @@ def build(
 ) -> Roll:
     """The roll of a piece: of its voices or, if it has none, of its contigs' fragments.
 
-    Links are judged by the reference or else, if `judge`, by the piece's own parts.
+    Links are judged by the reference or else, if `judge`, by the piece's own parts. Of several
+    groups, the first that was separated has its contigs' boundaries drawn.
     """
     if not piece.notes:
         raise InputError("there are no notes to draw")
-    performed = is_performed(piece)
+    performed, notes = piece.is_performed, piece.notes
     clock = meter.seconds(piece) if performed else lambda time: time / piece.ticks_per_quarter
-    texture, notes = observe(piece)
-    contigs = cut(texture)
-    positions = {id(note): position for position, note in enumerate(piece.notes)}
+    cut = [view for view in views(piece, separation.groups) if view.contigs]
 
-    def stroke(note: Note, line: int, start: int, end: int) -> Stroke:
-        return Stroke(clock(start), clock(end), note.pitch, line, positions[id(note)])
+    def stroke(position: int, line: int, start: int, end: int) -> Stroke:
+        return Stroke(clock(start), clock(end), notes[position].pitch, line, position)
 
     kind: Kind
     judged = False
-    if is_separated(piece):
-        kind = "stream" if piece.separation and piece.separation.streams else "voice"
-        judged = reference is not None or (judge and _parts_are_lines(notes))
-        wrong = evaluate(piece, reference).wrong_links if judged else []
-        misled = {id(link.after) for link in wrong}
-        strokes = [stroke(n, n.voice, n.onset, n.onset + n.duration) for n in piece.notes]
+    if separation.is_connected:
+        kind = "stream" if separation.streams else "voice"
+        judged = reference is not None or (judge and _can_judge(piece, separation))
+        wrong = evaluate(piece, separation, reference).wrong_links if judged else []
+        misled = {link.after for link in wrong}
+        strokes = [
+            stroke(position, voice, note.onset, note.onset + note.duration)
+            for position, (note, voice) in enumerate(zip(notes, separation.voices, strict=True))
+        ]
+        doubts = [each is not None and each < unsure_below for each in separation.confidences]
         links = [
-            Link(
-                strokes[positions[id(before)]],
-                strokes[positions[id(after)]],
-                unsure=after.confidence is not None and after.confidence < unsure_below,
-                wrong=id(after) in misled,
-            )
-            for before, after in links_of(piece)
+            Arc(strokes[before], strokes[after], doubts[after], after in misled)
+            for before, after in links_of(piece, separation)
         ]
     else:
-        kind = "fragment"
-        strokes = [stroke(n, n.fragment, n.onset, n.onset) for n in piece.notes if not n.duration]
-        links = []
-        for start, end, fragments in contigs:
-            for line, fragment in enumerate(fragments, 1):
-                parts = [
-                    stroke(notes[i], line, max(start, texture.onsets[i]), min(end, texture.ends[i]))
-                    for i in fragment
-                ]
-                strokes += parts
-                links += (Link(before, after) for before, after in pairwise(parts))
+        kind, links = "fragment", []
+        strokes = [
+            stroke(at, separation.fragments[at] or 1, note.onset, note.onset + note.duration)
+            for at, note in enumerate(notes)
+            if not (note.duration and separation.contigs[at])
+        ]
+        for _, _, texture, positions, contigs, _ in cut:
+            for start, end, fragments in contigs:
+                for line, fragment in enumerate(fragments, 1):
+                    spans = ((i, texture.onsets[i], texture.ends[i]) for i in fragment)
+                    parts = [
+                        stroke(positions[i], line, max(start, a), min(end, b)) for i, a, b in spans
+                    ]
+                    strokes += parts
+                    links += (Arc(before, after) for before, after in pairwise(parts))
 
     strokes.sort()
     links.sort(key=lambda link: link.after)
-    score = notate(piece)
+    score = notate(piece, separation.voices)
     bar_spans = _bar_spans(piece, score, clock, max(stroke.end for stroke in strokes))
     roll = Roll(
         piece,
+        separation,
         score,
         title or _title(piece),
         kind,
@@ -143,13 +149,9 @@ def build(
         strokes,
         links,
         bar_spans,
-        _contig_spans(piece, contigs, clock),
+        _contig_spans(cut[0], separation, clock) if cut else [],
     )
     return _excerpt(roll, *bars) if bars else roll
-
-
-def is_separated(piece: Piece) -> bool:
-    return all(note.voice for note in piece.notes)
 
 
 def divide(roll: Roll, cuts: Sequence[float]) -> list[Roll]:
@@ -187,15 +189,10 @@ def short_step(roll: Roll) -> float:
     return steps[len(steps) // 5] if steps else (roll.end - roll.start) / 8
 
 
-def _parts_are_lines(notes: list[Note]) -> bool:
+def _can_judge(piece: Piece, separation: Separation) -> bool:
     """Whether the source has parts to judge voices by. A staff or track full of chords is none."""
-    ends: dict[int, int] = {}
-    chord_notes = 0
-    for note in notes:
-        if note.part:
-            chord_notes += ends.get(note.part, 0) > note.onset + note.duration // 2
-            ends[note.part] = max(ends.get(note.part, 0), note.onset + note.duration)
-    return len(ends) > 1 and chord_notes <= _MOST_CHORD_NOTES * len(notes)
+    parts = [notes for part, notes in notes_by_part(piece.notes).items() if part]
+    return len(parts) > 1 and not separation.groups and all(map(is_line, parts))
 
 
 def _title(piece: Piece) -> str:
@@ -219,12 +216,11 @@ def _bar_spans(piece: Piece, score: Piece, clock: Clock, end: float) -> list[Spa
     return [Span(*bar) for bar in zip(starts, ends, bars.labels, strict=False)]
 
 
-def _contig_spans(piece: Piece, contigs: list[Contig], clock: Clock) -> list[Span]:
-    order = piece.separation.order if piece.separation else []
-    steps = {boundary: step for step, boundary in enumerate(order, 1)}
+def _contig_spans(view: View, separation: Separation, clock: Clock) -> list[Span]:
+    steps = {boundary: step for step, boundary in enumerate(separation.order, 1)}
     return [
         Span(clock(contig.start), clock(contig.end), str(number), steps.get(number - 1, 0))
-        for number, contig in enumerate(contigs, 1)
+        for number, contig in enumerate(view.contigs, view.contigs_before + 1)
     ]
 
 

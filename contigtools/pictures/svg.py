@@ -10,7 +10,7 @@ from math import ceil
 from contigtools.music.text import printable
 from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels
-from contigtools.pictures.roll import Link, Roll, Span, divide, short_step
+from contigtools.pictures.roll import Arc, Roll, Span, divide, short_step
 
 WIDTH = 960
 AXIS_WIDTH = 36
@@ -141,12 +141,12 @@ class System:
                 f' height="{height:g}" rx="1.2" fill="{voice_color(line)}"/>'
             )
 
-    def _ends(self, link: Link) -> tuple[float, float, float, float]:
+    def _ends(self, link: Arc) -> tuple[float, float, float, float]:
         before, after = link.before, link.after
         leaves = max(self.x(min(before.end, after.start)) - 2.5, self.x(before.start) + 1.5)
         return leaves, self.y(before.pitch), self.x(after.start) + 1.5, self.y(after.pitch)
 
-    def _last_stretch(self, link: Link) -> tuple[float, float, float, float]:
+    def _last_stretch(self, link: Arc) -> tuple[float, float, float, float]:
         """Over a long rest only the link's end is marked, so as not to cover other voices."""
         x1, y1, x2, y2 = self._ends(link)
         share = _MARKED / max(x2 - x1, _MARKED)
@@ -250,7 +250,7 @@ def _legend(roll: Roll, room: float) -> list[str]:
 
 
 def _link_path(
-    link: Link, role: str, ends: tuple[float, ...], look: str, crossed: bool = False
+    link: Arc, role: str, ends: tuple[float, ...], look: str, crossed: bool = False
 ) -> str:
     x1, y1, x2, y2 = ends
     path = f"M{x1:.1f} {y1:g}L{x2:.1f} {y2:g}"

@@ -10,12 +10,12 @@ from io import BufferedIOBase
 from itertools import chain, pairwise
 from typing import NamedTuple, cast
 
-from contigtools import formats
 from contigtools.errors import InputError
 from contigtools.formats import InputFormat
 from contigtools.limits import MAX_BYTES
 from contigtools.music.piece import Piece
 from contigtools.music.text import printable
+from contigtools.streams import reading
 from contigtools.streams.recognition import humdrum_format, recognise, starts_as_humdrum
 
 SEGMENT = b"!!!!SEGMENT"
@@ -48,7 +48,7 @@ class Source(NamedTuple):
             raise self.content
         format, data = self.content
         try:
-            return formats.read(data, self.name, format)[0]
+            return reading.read(data, self.name, format)[0]
         except InputError as error:
             line = error.line and error.line + self.lines_before
             raise InputError(error.cause, line, self.file) from None
@@ -138,7 +138,7 @@ def _read_tsv(data: bytes, file: str) -> Iterator[Source]:
         marker = re.compile(rb'(?m)^"?' + FAILED + rb'([^\t\r\n"]*).*')
         failed = [name.decode(errors="replace") for name in marker.findall(data)]
         data = marker.sub(b"", data)
-    found = [Source(file, piece.name, piece) for piece in formats.read(data, file, "tsv")]
+    found = [Source(file, piece.name, piece) for piece in reading.read(data, file, "tsv")]
     found += [Source(file, name, _failed_upstream(name)) for name in failed]
     if not found:
         raise InputError("no piece in it")

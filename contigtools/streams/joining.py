@@ -2,21 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
 
 from contigtools.errors import InputError
+from contigtools.formats.tsv.sheet import tsv_bytes
 from contigtools.music.text import printable
 from contigtools.streams.cutting import FAILED, SEGMENT
 
 HUMDRUM = ("kern", "table")
 
 _OPENING = SEGMENT + b": "
-
-
-def tsv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
 
 
 def check_holds_several(format: str, file: str = "") -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from math import lcm, log2, prod, sqrt
@@ -59,11 +60,11 @@ def accents(notes: list[tuple[float, float]]) -> dict[float, float]:
     return weights
 
 
-def likely_meters(notes: list[Note], pulse: int) -> tuple[Meter, ...]:
+def likely_meters(notes: list[Note], voices: Sequence[int], pulse: int) -> tuple[Meter, ...]:
     """The family of meters at whose bar lengths melodic figures recur most."""
     lines: dict[int, list[Note]] = defaultdict(list)
-    for note in sorted(notes, key=reading_order):
-        lines[note.voice].append(note)
+    for note, voice in sorted(zip(notes, voices), key=lambda pair: reading_order(pair[0])):
+        lines[voice].append(note)
     figures = {
         (
             b.onset,
@@ -84,7 +85,7 @@ def likely_meters(notes: list[Note], pulse: int) -> tuple[Meter, ...]:
     return METERS[max(METERS, key=recurrence)]
 
 
-def supply_bars(piece: Piece) -> None:
+def supply_bars(piece: Piece, voices: Sequence[int]) -> None:
     """Add whichever of meter and barlines is missing, and close the last bar."""
     if any(note.heads for note in piece.notes):
         return
@@ -94,7 +95,7 @@ def supply_bars(piece: Piece) -> None:
     if not has_meter and len(times) > 1:
         insort(piece.signs, Sign(0, "meter", _meter_of_bars(piece, times)), key=attrgetter("time"))
     elif not has_meter:
-        set_meter(piece, *_likeliest_meter(piece))
+        set_meter(piece, *_likeliest_meter(piece, voices))
     elif not times:
         add_bars(piece)
     if not piece.barlines or piece.barlines[-1].time < piece.length:
@@ -112,14 +113,14 @@ def _meter_of_bars(piece: Piece, times: list[int]) -> str:
     return f"{count}/{4 * unit}"
 
 
-def _likeliest_meter(piece: Piece) -> tuple[str, int]:
+def _likeliest_meter(piece: Piece, voices: Sequence[int]) -> tuple[str, int]:
     sixteenth = piece.ticks_per_quarter // 4
     notes = [(n.onset / sixteenth, n.duration / sixteenth) for n in piece.notes if n.duration]
     if len(notes) < _ENOUGH_NOTES:
         return "4/4", 0
     weights = [(int(time), weight) for time, weight in accents(notes).items() if time % 1 == 0]
     options = []
-    for meter in likely_meters(piece.notes, sixteenth):
+    for meter in likely_meters(piece.notes, voices, sixteenth):
         if meter.pulses_per_quarter != 4:
             continue
         bar = strengths(meter)

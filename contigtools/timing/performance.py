@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise, zip_longest
 from statistics import median
 
@@ -20,25 +20,22 @@ _SUBDIVISIONS = {1: 0.0, 2: 0.008, 4: 0.035, 3: 0.04, 6: 0.07, 8: 0.08, 12: 0.1,
 _MERGE = 1.0  # the cost of turning two notes of a line into a chord
 
 
-def quantise(piece: Piece) -> None:
+def quantise(piece: Piece, voices: Sequence[int]) -> None:
     """Replace the piece's ticks, times, tempo, meter and barlines."""
     seconds = meter.seconds(piece)
     notes = piece.notes
     played = [(seconds(note.onset), seconds(note.onset + note.duration)) for note in notes]
     spans = steady_playing(played, [note.pitch for note in notes])
     lines: dict[float, set[int]] = defaultdict(set)
-    for note, (onset, _) in zip(notes, spans, strict=True):
-        lines[onset].add(note.voice or -note.pitch)
+    for note, voice, (onset, _) in zip(notes, voices, spans, strict=True):
+        lines[onset].add(voice or -note.pitch)
     times = sorted(lines)
-    weights = accents(_heard_lengths(notes, spans))
+    weights = accents(_heard_lengths(voices, spans))
     player = Player(times, [weights[time] for time in times])
     counts = {times[index]: count for index, count in player.unmetered().items()}
-    on_pulse = [
-        Note(counts[onset], 1, note.pitch, voice=note.voice)
-        for note, (onset, _) in zip(notes, spans, strict=True)
-        if onset in counts
-    ]
-    pulse = player.count(likely_meters(on_pulse, 1))
+    on_pulse = [index for index, (onset, _) in enumerate(spans) if onset in counts]
+    counted = [Note(counts[spans[index][0]], 1, notes[index].pitch) for index in on_pulse]
+    pulse = player.count(likely_meters(counted, [voices[index] for index in on_pulse], 1))
     ticks = _place_onsets(pulse, times, [lines[time] for time in times])
     anchors = [times[index] for index in pulse.anchors]
     periods = [
@@ -52,7 +49,7 @@ def quantise(piece: Piece) -> None:
         note.onset = round(clock(onset))
         if note.duration:
             note.duration = max(round(clock(end)) - note.onset, 1)
-    _place_ends(notes, ticks, beat)
+    _place_ends(notes, voices, ticks, beat)
     bar = PULSE * len(strengths(pulse.meter))
     piece.length = -(-max(note.onset + note.duration for note in notes) // bar) * bar or bar
     tempo = max(round(60 / period / pulse.meter.pulses_per_quarter), 1)
@@ -66,17 +63,19 @@ def quantise(piece: Piece) -> None:
 
 
 def _heard_lengths(
-    notes: list[Note], spans: list[tuple[float, float]]
+    voices: Sequence[int], spans: list[tuple[float, float]]
 ) -> list[tuple[float, float]]:
     """Onsets and lengths, where a detached note lasts on towards the next of its voice."""
     onsets: dict[int, list[float]] = defaultdict(list)
-    for voice, onset in sorted({(n.voice, span[0]) for n, span in zip(notes, spans, strict=True)}):
+    for voice, onset in sorted(
+        {(voice, span[0]) for voice, span in zip(voices, spans, strict=True)}
+    ):
         onsets[voice].append(onset)
     heard = []
-    for note, (onset, end) in zip(notes, spans, strict=True):
-        line, length = onsets[note.voice], max(end - onset, 0.01)
+    for voice, (onset, end) in zip(voices, spans, strict=True):
+        line, length = onsets[voice], max(end - onset, 0.01)
         following = bisect_right(line, onset)
-        if note.voice and following < len(line) and line[following] - onset < 4 * length:
+        if voice and following < len(line) and line[following] - onset < 4 * length:
             length = line[following] - onset
         heard.append((onset, length))
     return heard
@@ -113,19 +112,19 @@ def _clock(times: list[float], ticks: list[int], last_rate: float) -> Callable[[
     return at
 
 
-def _place_ends(notes: list[Note], all_onsets: list[int], beat: int) -> None:
+def _place_ends(notes: list[Note], voices: Sequence[int], all_onsets: list[int], beat: int) -> None:
     """End each chord at its voice's next onset or, before a real rest, on a plain value."""
     chords: dict[int, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
     for index, note in enumerate(notes):
         if note.duration:
-            chords[note.voice or -index][note.onset].append(note)
-    for line in chords.values():
+            chords[voices[index] or -index][note.onset].append(note)
+    for voice, line in chords.items():
         onsets = sorted(line)
         for onset, following in zip_longest(onsets, onsets[1:]):
             end = onset + max(note.duration for note in line[onset])
             if following is not None and following - end < max(beat * 0.6, (end - onset) / 3):
                 end = following
-            elif not line[onset][0].voice and _is_in(all_onsets, end):
+            elif voice <= 0 and _is_in(all_onsets, end):
                 pass  # before separation, notes that meet must still meet
             else:
                 grid = (

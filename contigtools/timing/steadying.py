@@ -1,31 +1,20 @@
-"""Tell played time from written time, and steady it so that notes meet as they do in a score."""
+"""Steady played time, so that notes meet as they do in a score."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from math import gcd
 
-from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.timing.played import is_notated, mostly_unwritable
 
 Span = tuple[float, float]
 
-WRITTEN_DIVISIONS = frozenset((*range(1, 13), 16))  # of a quarter note
 CHORD_SPREAD = (0.035, 0.07)  # seconds between notes of one chord, in fast and in slow playing
 LEGATO_OVERLAP = 0.2  # seconds
 STACCATO_GAP = 0.4  # seconds
 GATE_SLACK = 0.15  # the share of its length by which a sequencer may shorten or stretch a note
-
-
-def is_performed(piece: Piece) -> bool:
-    """Whether the notes were played in: most steps between onsets are no written value."""
-    if _is_notated(piece):
-        return False
-    onsets = sorted({note.onset for note in piece.notes})
-    return _mostly_unwritable((b - a for a, b in pairwise(onsets)), piece.ticks_per_quarter)
 
 
 def steady(piece: Piece, notes: Sequence[Note]) -> tuple[list[int], list[int], list[Span] | None]:
@@ -35,15 +24,14 @@ def steady(piece: Piece, notes: Sequence[Note]) -> tuple[list[int], list[int], l
     """
     onsets = [note.onset for note in notes]
     ends = [note.onset + note.duration for note in notes]
-    if is_performed(piece):
-        seconds = meter.seconds(piece)
-        played = [(seconds(onset), seconds(end)) for onset, end in zip(onsets, ends, strict=True)]
+    if piece.is_performed:
+        played = [(n.played.onset, n.played.end or n.played.onset) for n in notes if n.played]
         ticks = {span[0]: onset for span, onset in zip(played, onsets, strict=True)}
         ticks.update((span[1], end) for span, end in zip(played, ends, strict=True))
         spans = steady_playing(played, [note.pitch for note in notes])
         return [ticks[onset] for onset, _ in spans], [ticks[end] for _, end in spans], played
     durations = (note.duration for note in notes)
-    if not _is_notated(piece) and _mostly_unwritable(durations, piece.ticks_per_quarter):
+    if not is_notated(piece) and mostly_unwritable(durations, piece.ticks_per_quarter):
         ends = _close_gates(onsets, ends)
     return onsets, ends, None
 
@@ -96,17 +84,3 @@ def _close_gates(onsets: list[int], ends: list[int]) -> list[int]:
         nearest = min(grid[max(0, after - 1) : after + 1], key=lambda time: abs(time - end))
         closed.append(nearest if abs(nearest - end) <= GATE_SLACK * (end - onset) else end)
     return closed
-
-
-def _is_notated(piece: Piece) -> bool:
-    return any(note.heads for note in piece.notes)
-
-
-def _mostly_unwritable(lengths: Iterable[int], ticks_per_quarter: int) -> bool:
-    counts = Counter(lengths)
-    written = sum(
-        count
-        for length, count in counts.items()
-        if ticks_per_quarter // gcd(length, ticks_per_quarter) in WRITTEN_DIVISIONS
-    )
-    return 2 * written < counts.total()

@@ -4,7 +4,7 @@ import pytest
 from converter21.humdrum import HumdrumFile
 
 from contigtools.separation.paper.features import FEATURES
-from contigtools.separation.paper.weights import load
+from contigtools.separation.paper.weights import PUBLISHED
 
 ENTRY = "**kern\t**kern\n*M2/4\t*M2/4\n=1\t=1\n2r\t2g\n=2\t=2\n4c\t2a\n4r\t.\n==\t==\n*-\t*-\n"
 
@@ -27,7 +27,7 @@ def test_candidates_with_their_place_notes_features_and_score(rows):
         ("2", "1", "2", "1", "a=a"),
     ]
     for row in listed:
-        score = sum(weight * float(row[name]) for name, weight in zip(FEATURES, load("ga1")))
+        score = sum(weight * float(row[name]) for name, weight in zip(FEATURES, PUBLISHED["ga1"]))
         assert float(row["score"]) == pytest.approx(score, abs=1e-5)
 
 

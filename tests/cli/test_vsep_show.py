@@ -12,7 +12,7 @@ from contigtools.music.piece import Note, Piece
 from contigtools.notation.palette import VOICE_COLORS
 from contigtools.pictures import engraving, page, svg, terminal
 from contigtools.pictures.roll import build
-from contigtools.separation.running import Settings, mark_contigs, separate
+from tests.tools.shortcuts import in_contigs, separated
 
 SVG = "{http://www.w3.org/2000/svg}"
 DUET = """\
@@ -31,8 +31,8 @@ DUET = """\
 @pytest.fixture
 def roll(fugue):
     piece = read(fugue.read_bytes(), "fugue")
-    separate(piece, Settings("ga1"))
-    return build(piece)
+    piece = separated(piece, "ga1")
+    return build(piece, piece.recorded)
 
 
 def drawn(figure, role):
@@ -65,8 +65,8 @@ def test_every_note_is_drawn_within_the_width(seed):
         for _ in range(generator.randrange(1, 30))
     ]
     piece = Piece("random", ticks, notes, max(note.onset + note.duration for note in notes))
-    separate(piece, Settings("ga1", stop=generator.choice([0.5, 1])))
-    roll, width = build(piece), generator.choice([20, 47, 80])
+    piece = separated(piece, "ga1", stop=generator.choice([0.5, 1]))
+    roll, width = build(piece, piece.recorded), generator.choice([20, 47, 80])
     drawing = list(terminal.draw(roll, width, contigs=seed % 2))[3:]
     lines = ["".join(s.text for s in line.segments[:-1]) for line in drawing if line]
     assert max(map(len, lines)) <= width
@@ -121,7 +121,7 @@ def test_titles_stay_text(run):
         ("--bars 4-2", "--bars takes a bar or a rising range"),
         ("--bars 7", "there is no bar 7: the bars run from 1 to 2"),
         ("-o roll.png", "cannot write .png"),
-        ("--policy ga1", "takes no --policy"),
+        ("--policy ga1", "drop --policy"),
     ],
 )
 def test_refusals(run, options, message):
@@ -142,10 +142,11 @@ def test_refusals(run, options, message):
 def test_a_failed_engraving_leaves_the_roll_and_a_message(roll, monkeypatch, program, cause):
     monkeypatch.setattr(engraving, "ENGRAVER", [shutil.which("sh"), "-c", program])
     monkeypatch.setattr(engraving, "TIME_LIMIT", 0.2 if "sleep" in program else 60)
-    html = page.write(roll)
+    output = page.write(roll)
+    html = output.data.decode()
     assert f"The score is not shown: {cause}" in html
     assert html.count('<rect class="note"') == len(roll.piece.notes)
-    assert roll.piece.notices == [f"the score is not shown: {cause}"]
+    assert list(output.report.notices) == [f"the score is not shown: {cause}"]
 
 
 def test_the_page_holds_a_table_with_the_exact_playing(run, tmp_path):
@@ -164,14 +165,17 @@ def test_the_page_holds_a_table_with_the_exact_playing(run, tmp_path):
 
 def test_a_piece_without_barlines_is_wrapped_too():
     piece = read(b"**kern\n" + b"8c\n8d\n" * 200 + b"*-\n", "chant")
-    mark_contigs(piece)
-    assert len(ElementTree.fromstring(svg.draw([build(piece)])).findall(f"{SVG}svg")) == 4
+    piece = in_contigs(piece)
+    assert (
+        len(ElementTree.fromstring(svg.draw([build(piece, piece.recorded)])).findall(f"{SVG}svg"))
+        == 4
+    )
 
 
 def test_a_long_score_is_engraved_in_systems_side_by_side():
     piece = read(b"**kern\n*M4/1\n" + b"=\n00c\n=\n0d\n1e\n1f\n" * 40 + b"*-\n", "longs")
-    mark_contigs(piece)
-    score = engraving.engrave(piece, range(160))
+    piece = in_contigs(piece)
+    score = engraving.engrave(piece, piece.recorded, range(160))
     assert score.svg.count('class="system"') > 1
     assert sorted(score.heads, key=score.heads.get) == list(range(160))
     assert score.heads[159] < score.width
@@ -179,8 +183,8 @@ def test_a_long_score_is_engraved_in_systems_side_by_side():
 
 def test_the_engraving_has_every_note_in_time_order(fugue):
     piece = read(fugue.read_bytes(), "fugue")
-    mark_contigs(piece)
-    heads = engraving.engrave(piece, range(len(piece.notes))).heads
+    piece = in_contigs(piece)
+    heads = engraving.engrave(piece, piece.recorded, range(len(piece.notes))).heads
     assert sorted(heads) == list(range(len(piece.notes)))
     onsets = [piece.notes[position].onset for position in sorted(heads, key=heads.get)]
     assert onsets == sorted(onsets)
@@ -190,4 +194,4 @@ def test_only_the_chosen_bars_are_engraved(roll):
     notes = roll.piece.notes
     bar = 4 * roll.piece.ticks_per_quarter
     chosen = {position for position, note in enumerate(notes) if 2 * bar <= note.onset < 4 * bar}
-    assert set(engraving.engrave(roll.piece, chosen).heads) == chosen
+    assert set(engraving.engrave(roll.piece, roll.separation, chosen).heads) == chosen

@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
+from contigtools.formats.weights import write
 from contigtools.metrics.evaluation import evaluate
-from contigtools.separation.paper.weights import file_text
-from contigtools.separation.running import Settings, separate
 from contigtools.training.paper import genetic
 from contigtools.training.paper.fitness import Trial
+from tests.tools.shortcuts import separated
 from tests.tools.textures import random_piece
 
 
@@ -41,9 +41,11 @@ def test_the_fitness_is_what_connect_and_vsep_eval_would_give(fitness, tmp_path)
     piece = random_piece(random, voices=4, notes=40)
     solutions = [tuple(random.random() ** 3 for _ in range(20)) for _ in range(12)]
     for weights, counts in zip(solutions, Trial(piece).run(solutions, fitness), strict=True):
-        (tmp_path / "w.tsv").write_text(file_text(weights))
-        separate(piece, Settings(str(tmp_path / "w.tsv")))
-        assert getattr(counts, fitness) == pytest.approx(getattr(evaluate(piece).counts, fitness))
+        (tmp_path / "w.tsv").write_bytes(write(weights))
+        piece = separated(piece, str(tmp_path / "w.tsv"))
+        assert getattr(counts, fitness) == pytest.approx(
+            getattr(evaluate(piece, piece.recorded).counts, fitness)
+        )
 
 
 @pytest.fixture

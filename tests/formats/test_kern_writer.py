@@ -1,20 +1,20 @@
 import random
 import shutil
 from fractions import Fraction
+from operator import attrgetter
 
 import pytest
 
 from contigtools.errors import InputError
 from contigtools.formats.kern.reader import read
 from contigtools.formats.kern.record import was_edited
-from contigtools.formats.kern.writer import write
 from contigtools.music.piece import Barline, Sign
 from contigtools.notation.palette import VOICE_COLORS
-from contigtools.separation.running import Settings, mark_contigs, separate
 from contigtools.streams.cutting import sources
 from tests.formats.test_kern_reader import CASES
 from tests.tools.check_kern_corpus import outside_faults
 from tests.tools.random_pieces import kern, random_piece, values
+from tests.tools.shortcuts import in_contigs, output_of, separated, text_of, with_voices
 
 LABELS = ("spelling", "voice", "part", "pin", "step", "confidence")
 
@@ -26,25 +26,25 @@ def music(text):
 
 
 def rewritten(*records):
-    return music(write(read(kern(*records), "test")))
+    return music(text_of(read(kern(*records), "test")))
 
 
 def by_pitch(*records):
     """Separated so that middle C and above is voice 1, and the rest voice 2."""
     piece = read(kern(*records), "test")
-    separate(piece, Settings("ga1"))
-    for note in piece.notes:
-        note.voice = 1 if note.pitch >= 60 else 2
-    return piece
+    return with_voices(piece, (1 if note.pitch >= 60 else 2 for note in piece.notes), policy="ga1")
 
 
 @pytest.mark.parametrize("seed", range(200))
 def test_a_separation_reads_back(seed):
     piece = random_piece(seed, streams=seed % 2 == 1, voices=40 if seed < 4 else None)
-    text = write(piece, color=True)
+    text = text_of(piece, color=True)
     back = read(text.encode(), "back")
     assert values(back, *LABELS) == values(piece, *LABELS)
-    assert back.separation == piece.separation
+    assert all(
+        getattr(back.recorded, key) == getattr(piece.recorded, key)
+        for key in ("policy", "streams", "order")
+    )
     assert not {"ties with one end", "slurs with one end"} & set(back.left_out)
     assert text.replace("\t", "").replace("\n", "").isprintable()
 
@@ -52,22 +52,23 @@ def test_a_separation_reads_back(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_the_order_of_the_notes_changes_nothing(seed):
     piece = random_piece(seed, streams=seed % 2 == 1)
-    text = write(piece)
-    random.Random(seed).shuffle(piece.notes)
-    assert write(piece) == text
+    text = text_of(piece)
+    for column in piece.notes, *attrgetter("voices", "steps", "confidences")(piece.recorded):
+        random.Random(seed).shuffle(column)
+    assert text_of(piece) == text
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_outside_readers_take_random_pieces(seed):
-    assert not list(outside_faults(write(random_piece(seed, streams=seed % 2 == 1))))
+    assert not list(outside_faults(text_of(random_piece(seed, streams=seed % 2 == 1))))
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("valid/*.krn")), ids=lambda path: path.stem)
 def test_outside_readers_take_the_cases(path):
     for source in sources([str(path)]):
         piece = source.read()
-        separate(piece, Settings("ga1"))
-        text = write(piece)
+        piece = separated(piece, "ga1")
+        text = text_of(piece)
         assert values(read(text.encode(), "back")) == values(piece)
         assert not list(outside_faults(text))
 
@@ -75,8 +76,8 @@ def test_outside_readers_take_the_cases(path):
 @pytest.mark.parametrize("seed", range(20))
 def test_split_gives_each_stream_a_segment_of_one_spine(seed):
     piece = random_piece(seed, streams=True)
-    segments = write(piece, split=True).split("!!!!SEGMENT")[1:]
-    voices = sorted({note.voice for note in piece.notes})
+    segments = text_of(piece, split=True).split("!!!!SEGMENT")[1:]
+    voices = sorted(set(piece.recorded.voices))
     for voice, segment in zip(voices, segments, strict=True):
         assert "\n**kern\n" in segment and f"*stream:{voice}\n" in segment.replace("\t", "\n")
         back = read(f"!!!!SEGMENT{segment}".encode(), "back")
@@ -86,10 +87,10 @@ def test_split_gives_each_stream_a_segment_of_one_spine(seed):
 
 def test_fragments_are_written_as_streams_and_keep_their_parts(fugue):
     piece = read(fugue.read_bytes(), "fugue")
-    mark_contigs(piece)
-    back = read(write(piece).encode(), "back")
+    piece = in_contigs(piece)
+    back = read(text_of(piece).encode(), "back")
     assert values(back, "part", "voice") == values(piece, "part", "voice")
-    assert back.separation is None and not was_edited(back)
+    assert not back.recorded.is_connected and not was_edited(back)
 
 
 @pytest.mark.parametrize(
@@ -103,13 +104,13 @@ def test_fragments_are_written_as_streams_and_keep_their_parts(fugue):
     ],
 )
 def test_an_edit_is_noticed_and_leaves_an_ordinary_score(old, new):
-    text = write(by_pitch("**kern  **kern", "2C  4e", ".  4g"))
+    text = text_of(by_pitch("**kern  **kern", "2C  4e", ".  4g"))
     edited = read(text.replace(old, new).encode(), "edited")
     notes_or_record_changed = new != "[2C"
     assert was_edited(edited) == notes_or_record_changed
-    assert (edited.separation is None) == notes_or_record_changed
-    separate(edited, Settings("ga1"))
-    assert not was_edited(read(write(edited).encode(), "again"))
+    assert (edited.recorded is None) == notes_or_record_changed
+    edited = separated(edited)
+    assert not was_edited(read(text_of(edited).encode(), "again"))
 
 
 def test_vsep_eval_refuses_edited_kern_that_connect_still_takes(run, fugue):
@@ -147,23 +148,23 @@ def test_beams_follow_the_beat(meter, rhythms, beams):
 
 def test_a_slur_survives_only_within_one_voice():
     piece = by_pitch("**kern", "(4c", "4d)", "(4e", "4G)")
-    assert music(write(piece)) == ["2r  (4c", ".  4d)", "4r  4e", "4G  4r"]
-    assert piece.left_out == {"slurs between voices": 1}
+    assert music(text_of(piece)) == ["2r  (4c", ".  4d)", "4r  4e", "4G  4r"]
+    assert output_of(piece).report.left_out == {"slurs between voices": 1}
 
 
 def test_dynamics_and_lyrics_of_a_shared_staff_go_to_each_voice():
     piece = by_pitch("**kern  **dynam  **text", "4C 4e  p <  Ky-", "4D 4f  [ f  -rie")
-    assert music(write(piece)) == ["4C  p <  Ky-  4e  p <  Ky-", "4D  [ f  -rie  4f  [ f  -rie"]
+    assert music(text_of(piece)) == ["4C  p <  Ky-  4e  p <  Ky-", "4D  [ f  -rie  4f  [ f  -rie"]
 
 
 def test_a_resting_voice_takes_the_dynamic_level_when_it_enters():
     piece = by_pitch("**kern  **dynam", "4e  f", "4f  p", "4C 4g  .")
-    assert music(write(piece)) == ["2r  .  4e  f", ".  .  4f  p", "4C  p  4g  ."]
+    assert music(text_of(piece)) == ["2r  .  4e  f", ".  .  4f  p", "4C  p  4g  ."]
 
 
 def test_harmony_stays_aligned_where_no_note_starts():
     piece = by_pitch("**kern  **kern  **harm", "1C  2.r  I", ".  4r  V7", "4D  4r  vi")
-    back = read(write(piece).encode(), "back")
+    back = read(text_of(piece).encode(), "back")
     (harmony,) = back.annotations
     times = [(Fraction(time, back.ticks_per_quarter), text) for time, text in harmony.tokens]
     assert times == [(0, "I"), (3, "V7"), (4, "vi")]
@@ -175,7 +176,7 @@ def test_signs_barlines_and_references_are_kept():
         *["*M2/4", "*met(c|)", "*MM72", "=1-", "4c", "!LO:TX:t=a&colon; b", "4d", "=2:|!"],
         *["!!!OMD: Vivo", "*>B", "*M1/4", "4r;", "==", "!!!YEC: Terms"],
     )
-    back = read(write(piece).encode(), "back")
+    back = read(text_of(piece).encode(), "back")
     assert sorted(back.signs) == sorted(piece.signs) and len(piece.signs) == 11
     for field in "barlines", "directions", "references":
         assert getattr(back, field) == getattr(piece, field)
@@ -184,12 +185,12 @@ def test_signs_barlines_and_references_are_kept():
 def test_endings_without_sections_are_written_as_sections():
     piece = by_pitch("**kern", "4c", "4d", "4e", "4f")
     piece.signs = [Sign(4, "ending", "1"), Sign(8, "ending", "2"), Sign(12, "ending", "")]
-    back = read(write(piece).encode(), "back")
+    back = read(text_of(piece).encode(), "back")
     assert [sign for sign in back.signs if sign.kind == "ending"] == piece.signs
 
 
 def test_clefs_fit_the_voices():
-    text = write(read(kern("**kern  **kern  **kern", "4FF  4D  4c", "4C  4g  4gg"), "test"))
+    text = text_of(read(kern("**kern  **kern  **kern", "4FF  4D  4c", "4C  4g  4gg"), "test"))
     assert "*clefF4\t*clefGv2\t*clefG2\n" in text
 
 
@@ -197,7 +198,7 @@ def test_verovio_draws_the_colours():
     import verovio
 
     toolkit = verovio.toolkit()
-    toolkit.loadData(write(by_pitch("**kern", "4C 4e"), color=True))
+    toolkit.loadData(text_of(by_pitch("**kern", "4C 4e"), color=True))
     assert all(color in toolkit.getMEI() for color in VOICE_COLORS[:2])
 
 
@@ -213,11 +214,11 @@ def test_a_score_with_too_many_bars_on_all_its_staves_is_refused():
     piece.length = 30_000 * 60
     piece.barlines = [Barline(time) for time in range(0, piece.length, 60)]
     with pytest.raises(InputError, match="too large"):
-        write(piece)
+        text_of(piece)
 
 
 def test_a_voice_has_one_hairpin_at_a_time():
     records = "4c  <  4r  .", "4r  .  4e  >", "4d  [  4r  .", "4r  .  4f  ]"
     piece = by_pitch("**kern  **dynam  **kern  **dynam", *records)
-    assert music(write(piece)) == ["4c  <", "4e  .", "4d  [", "4f  ."]
-    assert piece.left_out == {"hairpin ends that no voice can take": 2}
+    assert music(text_of(piece)) == ["4c  <", "4e  .", "4d  [", "4f  ."]
+    assert output_of(piece).report.left_out == {"hairpin ends that no voice can take": 2}

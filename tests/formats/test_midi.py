@@ -7,12 +7,12 @@ import pytest
 from mido import Message, MetaMessage
 
 import contigtools
-from contigtools import formats
 from contigtools.errors import InputError
 from contigtools.formats.midi.reader import read
-from contigtools.formats.midi.writer import write
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.streams import reading
+from tests.tools.shortcuts import bytes_of, output_of, with_voices
 from tests.tools.xml_scores import notes_of
 
 
@@ -139,7 +139,7 @@ def test_damaged_files_give_a_piece_or_a_refusal():
             refused += 1
         else:
             piece.references = []
-            assert notes_of(read(write(piece), "test")) == notes_of(piece)
+            assert notes_of(read(bytes_of(piece, "midi"), "test")) == notes_of(piece)
     assert 100 < refused < 1900
 
 
@@ -149,8 +149,10 @@ def test_output_keeps_touch_tempo_pedal_and_drums():
     keys += [(3, on(48, velocity=20)), (7, off(48)), (9, off(72))]
     others = [(5, MetaMessage("set_tempo", tempo=400_001)), (5, Message("sysex", data=[1, 2]))]
     piece = read(midi(others, keys, [(6, on(36, 9)), (7, off(36, 9))], ticks=100), "test")
-    piece.notes[0].voice, piece.notes[1].voice = 1, 2
-    found = {(index, time, message.hex()) for index, time, message in events_of(write(piece))}
+    piece = with_voices(piece, [1, 2])
+    found = {
+        (index, time, message.hex()) for index, time, message in events_of(bytes_of(piece, "midi"))
+    }
     assert found >= {
         *(
             (0, 5, "FF 51 03 06 1A 81"),
@@ -161,12 +163,16 @@ def test_output_keeps_touch_tempo_pedal_and_drums():
         *((1, 0, "C0 06"), (1, 1, "90 48 63"), (1, 2, "B0 40 7F"), (1, 9, "80 48 40")),
         *((2, 0, "C1 06"), (2, 2, "B1 40 7F"), (2, 3, "91 30 14"), (2, 7, "81 30 40")),
     }
-    assert read(write(piece), "test").ticks_per_quarter == 100
+    assert read(bytes_of(piece, "midi"), "test").ticks_per_quarter == 100
 
 
 def test_forty_voices_keep_off_the_drum_channel():
-    piece = Piece("test", 1, [Note(0, 4, 90 - n, voice=n) for n in range(1, 41)], 4)
-    strokes = [(index, m.channel) for index, _, m in events_of(write(piece)) if m.type == "note_on"]
+    piece = Piece("test", 1, [Note(0, 4, 90 - n, n) for n in range(1, 41)], 4)
+    strokes = [
+        (index, m.channel)
+        for index, _, m in events_of(bytes_of(piece, "midi"))
+        if m.type == "note_on"
+    ]
     assert [index for index, _ in strokes] == list(range(1, 41))
     load = Counter(channel for _, channel in strokes)
     assert set(load) == set(range(16)) - {9}
@@ -175,7 +181,7 @@ def test_forty_voices_keep_off_the_drum_channel():
 
 def test_a_pickup_and_a_change_of_meter_read_back():
     kern = b"**kern\n*k[b-]\n*M3/4\n4c\n=1\n2.d\n=2\n*M6/8\n2.e\n=3\n4f\n==\n*-\n"
-    piece = read(write(formats.read(kern, "test", "kern")[0]), "test")
+    piece = read(bytes_of(reading.read(kern, "test", "kern")[0], "midi"), "test")
     assert [barline.time / 480 for barline in piece.barlines] == [1, 4, 7]
     assert [sign.text for sign in piece.signs] == ["3/4", "b-", "6/8"]
 
@@ -184,11 +190,11 @@ def test_a_pickup_and_a_change_of_meter_read_back():
 def test_any_notes_read_back(seed):
     chance = random.Random(seed)
     notes = [
-        Note(chance.randrange(40), chance.randrange(12), chance.randint(60, 63), voice=1 + n % 2)
+        Note(chance.randrange(40), chance.randrange(12), chance.randint(60, 63), 1 + n % 2)
         for n in range(40)
     ]
     piece = Piece("test", chance.choice([1, 7, 12, 143]), notes, 60)
-    assert notes_of(read(write(piece), "test")) == notes_of(piece)
+    assert notes_of(read(bytes_of(piece, "midi"), "test")) == notes_of(piece)
 
 
 def test_unknown_chunks_are_skipped_and_uncounted_tracks_read():
@@ -198,32 +204,31 @@ def test_unknown_chunks_are_skipped_and_uncounted_tracks_read():
 
 
 def test_grace_notes_are_heard_before_their_beat_and_read_back():
-    (piece,) = formats.read(b"**kern\n8qg\n4c\n8qc\n8qe\n4d\n*-\n", "test", "kern")
-    data = write(piece)
+    (piece,) = reading.read(b"**kern\n8qg\n4c\n8qc\n8qe\n4d\n*-\n", "test", "kern")
+    data = bytes_of(piece, "midi")
     strokes = [(time, m.type[5:], m.note) for _, time, m in events_of(data) if hasattr(m, "note")]
     assert {(0, "on", 67), (60, "off", 67), (420, "on", 64), (480, "off", 64)} <= set(strokes)
     back = read(data, "test")
     assert notes_of(back) == notes_of(piece)
     assert [note.pitch for note in back.notes if note.onset] == [60, 64, 62]
     assert {note.part for note in back.notes} == {1}
-    assert write(back) == data
+    assert bytes_of(back, "midi") == data
 
 
 def test_rounding_leaves_a_note_some_length():
     piece = Piece("test", 100_000, [Note(0, 1, 60)], length=1)
-    assert read(write(piece), "test").notes[0].duration == 1
+    assert read(bytes_of(piece, "midi"), "test").notes[0].duration == 1
 
 
 def test_lyrics_that_a_score_will_lack_are_counted():
     piece = read(midi([(0, MetaMessage("lyrics", text="la")), (0, on(60)), (4, off(60))]), "test")
-    formats.write(piece, "kern")
-    assert piece.left_out == {"MIDI lyrics": 1}
+    assert output_of(piece).report.left_out == {"MIDI lyrics": 1}
 
 
 def test_a_score_shows_the_tempo_that_was_meant():
     tempo = MetaMessage("set_tempo", tempo=714286)
     piece = read(midi([(0, tempo), (0, on(60)), (4, off(60))]), "test")
-    assert b"*MM84\n" in formats.write(piece, "kern")
+    assert b"*MM84\n" in bytes_of(piece, "kern")
 
 
 def test_quantised_kern_can_be_scored_against_the_playing(tmp_path):
@@ -237,4 +242,4 @@ def test_quantised_kern_can_be_scored_against_the_playing(tmp_path):
     counts = contigtools.evaluate(kern, truth)
     assert (counts.notes, counts.recall, counts.precision) == (8, 1, 6 / 7)
     (piece,) = contigtools.read(kern)
-    assert [note.extra for note in piece.notes][:2] == [("0.0",), ("0.2615",)]
+    assert [note.played.onset for note in piece.notes][:2] == [0, 0.2615]

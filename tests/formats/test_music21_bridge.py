@@ -3,7 +3,8 @@ import pytest
 
 from contigtools.errors import InputError
 from contigtools.formats.objects.music21_streams import from_stream, read_mei, to_score
-from contigtools.music.piece import Note, Piece, Separation
+from contigtools.music.piece import Note, Piece
+from tests.tools.shortcuts import bytes_of
 from tests.tools.xml_scores import notes_of
 
 MOVEMENT = """<mdiv><score><scoreDef meter.count="3" meter.unit="4" keysig="0"><staffGrp>
@@ -72,9 +73,8 @@ def test_a_flat_stream_keeps_its_order_and_ties():
 
 
 def test_a_score_has_a_part_a_voice():
-    piece = Piece("test", 1, [Note(0, 6, 72, voice=1), Note(1, 1, 48, voice=2)], 6)
-    piece.separation = Separation("ga1")
-    score = to_score(piece)
+    piece = Piece("test", 1, [Note(0, 6, 72, 1), Note(1, 1, 48, 2)], 6)
+    score = to_score(bytes_of(piece, "musicxml"))
     assert [part.partName for part in score.parts] == ["Voice 1", "Voice 2"]
     assert notes_of(from_stream(score)) == notes_of(piece)
 

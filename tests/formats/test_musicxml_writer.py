@@ -3,11 +3,12 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from contigtools import formats
 from contigtools.formats.musicxml.reader import read
 from contigtools.formats.musicxml.writer import write
-from contigtools.music.piece import Note, Piece, Separation
-from contigtools.separation.running import Settings, separate
+from contigtools.music.piece import Note, Piece
+from contigtools.notation.staves import lay_out
+from contigtools.streams import reading
+from tests.tools.shortcuts import bytes_of, piece_of, separated
 from tests.tools.xml_scores import markings_of, notes_of
 
 SONG = """!!!COM: A & B
@@ -33,16 +34,14 @@ SONG = """!!!COM: A & B
 """
 
 
-def separated(data, format="kern"):
-    piece = formats.read(data, "test", format)[0]
-    separate(piece, Settings("ga1"))
-    return piece
+def in_voices(data, format="kern"):
+    return separated(piece_of(data, format))
 
 
 @pytest.mark.parametrize("compressed", [False, True])
 def test_notes_markings_and_bars_read_back(compressed):
-    piece = separated(SONG.encode())
-    again = read(write(piece, compressed=compressed), "test")
+    piece = in_voices(SONG.encode())
+    again = read(bytes_of(piece, "mxl" if compressed else "musicxml"), "test")
     assert notes_of(again) == notes_of(piece)
     assert markings_of(piece) - markings_of(again) == {"n": 1}  # a natural is not a marking
     assert [barline.style for barline in again.barlines] == ["!|:", "", ":|!", "="]
@@ -55,7 +54,8 @@ def test_notes_markings_and_bars_read_back(compressed):
 
 
 def test_accidentals_tuplets_and_ids():
-    root = fromstring(write(separated(SONG.encode()), ids=True))
+    piece = in_voices(SONG.encode())
+    root = fromstring(write(lay_out(piece, piece.recorded), ids=True).data)
     assert [item.text for item in root.iter("accidental")] == ["sharp"]
     assert [item.get("type") for item in root.iter("tuplet")] == ["start", "stop"]
     assert [item.get("id") for item in root.iter("note")][5:8] == ["n5-0", "n5-1", None]
@@ -64,7 +64,7 @@ def test_accidentals_tuplets_and_ids():
 
 def test_a_hairpin_left_open_is_closed():
     kern = "**kern\t**dynam\n=1\t=1\n4c\t<\n4d\t>\n=2\t=2\n4e\t.\n*-\t*-\n"
-    again = read(write(separated(kern.encode())), "test")
+    again = read(bytes_of(in_voices(kern.encode()), "musicxml"), "test")
     assert [(item.time, item.text) for item in again.directions] == [
         (0, "<"),
         (1, "["),
@@ -75,7 +75,7 @@ def test_a_hairpin_left_open_is_closed():
 
 def test_numbered_endings_read_back():
     kern = "**kern\n*M1/4\n*>A\n=1\n4c\n=2\n*>A1\n4d\n=3:|!\n*>A2\n4e\n=4\n*>B\n4f\n==\n*-\n"
-    again = read(write(separated(kern.encode())), "test")
+    again = read(bytes_of(in_voices(kern.encode()), "musicxml"), "test")
     endings = [(sign.time, sign.text) for sign in again.signs if sign.kind == "ending"]
     assert endings == [(1, "1"), (2, "2"), (3, "")]
 
@@ -92,16 +92,21 @@ def test_any_notes_read_back(seed):
         for _ in range(30)
     ]
     for note in notes:
-        note.voice, note.grace_order = chance.randint(1, 3), -(not note.duration)
-    piece = Piece("test", 12, notes, 240, separation=Separation("ga1"))
-    assert notes_of(read(write(piece), "test")) == notes_of(piece)
+        note.part, note.grace_order = chance.randint(1, 3), -(not note.duration)
+    piece = Piece("test", 12, notes, 240)
+    assert notes_of(read(bytes_of(piece, "musicxml"), "test")) == notes_of(piece)
 
 
 def test_music21_reads_the_same_notes(fugue):
     from music21.converter import parseData
 
-    piece = separated(fugue.read_bytes())
-    theirs = parseData(write(piece).decode(), format="musicxml").stripTies().flatten().notes
+    piece = in_voices(fugue.read_bytes())
+    theirs = (
+        parseData(bytes_of(piece, "musicxml").decode(), format="musicxml")
+        .stripTies()
+        .flatten()
+        .notes
+    )
     found = [(n.offset, n.quarterLength, pitch.midi) for n in theirs for pitch in n.pitches]
     assert sorted(found) == notes_of(piece)
 
@@ -110,9 +115,9 @@ def test_the_48_fugues_come_back_through_musicxml_and_midi(shared):
     files = sorted(shared.glob("corpus/t*/wtc-i*/*.krn"))
     assert len(files) == 48
     for file in files:
-        piece = separated(file.read_bytes())
+        piece = in_voices(file.read_bytes())
         for route in (("musicxml", "kern"), ("midi", "tsv")):
             again = piece
             for format in route:
-                again = formats.read(formats.write(again, format), "test", format)[0]
+                again = reading.read(bytes_of(again, format), "test", format)[0]
             assert notes_of(again) == notes_of(piece), (file.name, route)

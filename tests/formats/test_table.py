@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from contigtools.errors import InputError
 from contigtools.formats import table
 from contigtools.music.piece import MidiEvent, Note, Piece, Touch
 from tests.tools.random_pieces import TEXTS, kern, random_piece, values
+from tests.tools.shortcuts import text_of
 
 
 def through(piece, edit=lambda text: text):
-    return table.read(edit(table.write(piece)).encode(), "other name")
+    return table.read(edit(text_of(piece, "table")).encode(), "other name")
 
 
 @pytest.mark.parametrize("seed", range(100))
@@ -26,13 +29,13 @@ def test_the_table_carries_the_whole_piece(seed):
 def test_times_are_exact_on_any_grid(ticks):
     notes = [Note(1_999_998 * ticks + 1, 1, 60), Note(1, ticks + 1, 61)]
     piece = Piece("x", ticks, notes, 1_999_998 * ticks + 2)
-    assert through(piece) == piece
+    assert replace(through(piece), recorded=None) == piece
 
 
 def test_the_table_is_valid_humdrum_with_columns_in_fixed_places():
     from converter21.humdrum import HumdrumFile
 
-    text = table.write(random_piece(1))
+    text = text_of(random_piece(1), "table")
     assert text.startswith("**onset\t**duration\t**pitch\t**bar\t**beat\t**part\t**contig\t")
     humdrum = HumdrumFile()
     assert humdrum.readString(text) and humdrum.isValid
@@ -69,7 +72,7 @@ def test_the_notes_survive_without_the_records():
         ("\n0\t1\t", "\nsoon\t1\t", "onset is 'soon'"),
         ("\n0\t1\t", "\n9e99\t1\t", "longer than"),
         ("\n0\t1\t", "\n0\t", "expected 11 fields"),
-        ("table: 1", "table: 2", "version"),
+        ("table: 2", "table: 3", "version"),
         ("length: 1", "sign: 0 meter 0/0", "damaged"),
         ("length: 1", "sign: 0 tempo 0", "damaged"),
     ],

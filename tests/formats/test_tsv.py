@@ -1,27 +1,41 @@
+import csv
+import io
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy
 import pytest
 
-from contigtools import formats
 from contigtools.errors import InputError
-from contigtools.formats import table, tsv
+from contigtools.formats.tsv import reader as tsv
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.music.voices import Separation
 from tests.tools.random_pieces import random_piece, values
+from tests.tools.shortcuts import bytes_of, piece_of
 
 CLEAN = "onset\tduration\tpitch\n0\t1.5\t60\n1.5\t0.25\t62\n1200\t2\t64\n"
 
 
 def read(text):
-    (piece,) = tsv.read(text if isinstance(text, bytes) else text.encode(), "x")
+    piece = piece_of(text, "tsv", "x")
     return piece
 
 
 def rewritten(text):
     """As TSV again, by way of a table."""
-    piece = table.read(table.write(read(text)).encode(), "x")
-    return [dict(zip(tsv.columns(piece), row, strict=True)) for row in tsv.rows(piece)]
+    piece = piece_of(as_it_is(read(text), "table"), "table")
+    return rows_of(piece)
+
+
+def as_it_is(piece, format):
+    return bytes_of(
+        replace(piece, recorded=piece.recorded or Separation.blank(len(piece.notes))), format
+    )
+
+
+def rows_of(piece):
+    return list(csv.DictReader(io.StringIO(as_it_is(piece, "tsv").decode()), delimiter="\t"))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +78,7 @@ def test_rounded_tuplets_become_exact(show):
 def test_played_times_read_back_exactly(ticks):
     notes = [Note(n * n * 7919 % (900 * ticks), n * 31 + 1, 60) for n in range(200)]
     piece = Piece("x", ticks, notes)
-    assert values(read(formats.write(piece, "tsv"))) == values(piece)
+    assert values(read(bytes_of(piece, "tsv"))) == values(piece)
 
 
 def test_arbitrary_floats_are_rounded_with_a_notice():
@@ -75,11 +89,11 @@ def test_arbitrary_floats_are_rounded_with_a_notice():
 @pytest.mark.parametrize("seed", range(40))
 def test_a_separation_reads_back_in_order(seed):
     piece = random_piece(seed)
-    back = read(formats.write(piece, "tsv"))
+    back = read(bytes_of(piece, "tsv"))
     fields = "part", "voice", "confidence", "pin"
     assert values(back, *fields) == values(piece, *fields)
     assert [note.pitch for note in back.notes] == [note.pitch for note in piece.notes]
-    assert [row[4] for row in tsv.rows(back)] == [row[4] for row in tsv.rows(piece)]
+    assert [row["beat"] for row in rows_of(back)] == [row["beat"] for row in rows_of(piece)]
 
 
 def test_beats_give_the_bars_with_a_pickup_and_a_bar_without_onsets():
@@ -104,7 +118,7 @@ def test_text_never_becomes_a_formula_and_is_guarded_once():
     text = "piece,onset,duration,pitch,=a,b\n=cmd(),0,1,60,@x,-3\n"
     (row,) = rewritten(text)
     assert (row["piece"], row["'=a"], row["b"]) == ("'=cmd()", "'@x", "-3")
-    assert rewritten(formats.write(read(text), "tsv")) == [row]
+    assert rewritten(as_it_is(read(text), "tsv")) == [row]
 
 
 def test_pieces_are_told_apart_by_name_in_any_order():
@@ -140,12 +154,12 @@ def test_refusals(text, line, cause):
 @pytest.mark.parametrize("ticks", [100, 1000, 10**6])
 def test_a_decimal_that_only_looks_like_a_third_stays_itself(ticks):
     piece = Piece("x", ticks, [Note(ticks // 3, ticks, 60)])
-    assert values(read(formats.write(piece, "tsv"))) == values(piece)
+    assert values(read(bytes_of(piece, "tsv"))) == values(piece)
 
 
 def test_an_extra_column_never_doubles_a_standard_one():
     piece = Piece("x", 1, [Note(0, 1, 60, extra=("y",))], extra_columns=(" Piece",))
-    assert read(formats.write(piece, "tsv")).name == "y"
+    assert read(bytes_of(piece, "tsv")).name == "y"
 
 
 def test_concatenated_tables_are_separate_pieces():
@@ -173,6 +187,6 @@ def test_row_numbers_that_may_be_onsets_are_refused():
 
 def test_the_use_of_staves_is_on_record():
     text = "onset,duration,pitch,voice,used_staves\n0,1,60,1,1\n"
-    assert read(text).separation.used_staves
+    assert read(text).recorded.used_staves
     assert rewritten(text)[0]["used_staves"] == "1"
     assert "used_staves" not in rewritten(text[:-2] + "0")[0]

@@ -7,18 +7,27 @@ import numpy as np
 import pytest
 
 from contigtools.errors import InputError
+from contigtools.metrics import evaluation as scoring
 from contigtools.metrics.counts import Counts, count
-from contigtools.metrics.evaluation import evaluate, links_of
+from contigtools.metrics.evaluation import links_of
 from contigtools.metrics.reference import ListedNote, Reference, reference_of
-from contigtools.music.piece import Note, Piece, Separation, Sign
-from contigtools.separation.running import Settings, separate
+from contigtools.music.piece import Note, Piece, Sign
+from tests.tools.shortcuts import separated, with_voices
 from tests.tools.textures import random_piece
 
 
 def duet(upper_voices=(1, 1, 1, 1), lower_voices=(2, 2, 2, 2)):
-    notes = [Note(2 * i, 2, 72 + i, 1, voice=voice) for i, voice in enumerate(upper_voices)]
-    notes += [Note(2 * i, 2, 60 + i, 2, voice=voice) for i, voice in enumerate(lower_voices)]
-    return Piece("duet", 2, notes, length=8)
+    notes = [Note(2 * i, 2, 72 + i, 1) for i in range(len(upper_voices))]
+    notes += [Note(2 * i, 2, 60 + i, 2) for i in range(len(lower_voices))]
+    return with_voices(Piece("duet", 2, notes, length=8), upper_voices + lower_voices)
+
+
+def evaluate(piece, reference=None):
+    return scoring.evaluate(piece, piece.recorded, reference)
+
+
+def pitches(piece, links):
+    return [(piece.notes[a].pitch, piece.notes[b].pitch) for a, b in links]
 
 
 def shares(counts):
@@ -27,14 +36,13 @@ def shares(counts):
 
 def test_one_swap_costs_two_links_and_half_the_notes():
     piece = duet((1, 1, 2, 2), (2, 2, 1, 1))
-    piece.separation = Separation("ga1", order=[2, 1])
-    piece.notes[2].step = piece.notes[6].step = 2
+    piece.recorded = replace(piece.recorded, order=(2, 1), steps=[0, 0, 2, 0] * 2)
     evaluation = evaluate(piece)
     assert shares(evaluation.counts) == (4 / 6, 4 / 6, 0.5)
-    assert [(a.pitch, b.pitch) for a, b in evaluation.wrong_links] == [(61, 74), (73, 62)]
+    assert pitches(piece, evaluation.wrong_links) == [(61, 74), (73, 62)]
     assert evaluation.wrong_parts == [((2,), (1,)), ((1,), (2,))]
     assert (evaluation.connections, evaluation.counts.cc) == ([True, False], 0.5)
-    assert len(links_of(piece)) == 6
+    assert len(links_of(piece, piece.recorded)) == 6
 
 
 def test_streams_are_precise_but_incomplete():
@@ -52,8 +60,8 @@ def test_equal_notes_are_interchangeable_in_every_measure():
 
 def test_a_chord_is_chained_from_the_top_and_grace_notes_are_not_counted():
     notes = [Note(0, 1, 64, 1), Note(1, 1, 60, 1), Note(1, 1, 67, 1), Note(2, 1, 62, 1)]
-    piece = Piece("chord", 1, [replace(note, voice=1) for note in [*notes, Note(2, 0, 63, 1)]])
-    assert [(a.pitch, b.pitch) for a, b in links_of(piece)] == [(64, 67), (67, 60), (60, 62)]
+    piece = with_voices(Piece("chord", 1, [*notes, Note(2, 0, 63, 1)]), [1] * 5)
+    assert pitches(piece, links_of(piece, piece.recorded)) == [(64, 67), (67, 60), (60, 62)]
     assert (evaluate(piece).counts.true_links, evaluate(piece).counts.f1) == (3, 1)
 
 
@@ -98,7 +106,7 @@ def test_accuracy_is_that_of_the_best_naming_and_no_measure_heeds_the_order(seed
 @pytest.mark.parametrize("seed", range(10))
 def test_a_piece_as_its_own_reference_changes_nothing(seed):
     piece = random_piece(Random(seed), voices=4, notes=30)
-    separate(piece, Settings("ga1"))
+    piece = separated(piece, "ga1")
     evaluation = evaluate(piece)
     assert evaluate(piece, reference_of(piece)) == evaluation
     assert len(evaluation.wrong_links) == evaluation.counts.links - evaluation.counts.right_links
@@ -106,25 +114,29 @@ def test_a_piece_as_its_own_reference_changes_nothing(seed):
 
 def test_other_ticks_shortened_notes_and_a_late_start_still_match():
     played = [replace(n, onset=n.onset * 240 + 961, duration=400, part=0) for n in duet().notes]
-    assert shares(evaluate(Piece("midi", 480, played), reference_of(duet())).counts) == (1, 1, 1)
+    assert shares(
+        evaluate(replace(duet(), ticks_per_quarter=480, notes=played), reference_of(duet())).counts
+    ) == (1, 1, 1)
 
 
 def test_a_shortened_unison_is_still_two_notes():
     reference = Reference([ListedNote(0, 2, 60, 1), ListedNote(0, 1, 60, 2)])
-    piece = Piece("unison", 4, [Note(0, 4, 60, voice=1), Note(0, 2, 60, voice=2)])
+    piece = with_voices(Piece("unison", 4, [Note(0, 4, 60), Note(0, 2, 60)]), [1, 2])
     assert evaluate(piece, reference).counts.accuracy == 1
 
 
 def test_a_missing_note_is_an_error():
     piece = duet()
     del piece.notes[1]
+    piece = with_voices(piece, [1] * 3 + [2] * 4)
     counts = evaluate(piece, reference_of(duet())).counts
     assert (shares(counts), counts.missing_notes) == ((4 / 5, 4 / 6, 7 / 8), 1)
 
 
 def test_a_needless_double_costs_its_links():
     piece = duet()
-    piece.notes.append(replace(piece.notes[1], voice=2))
+    piece.notes.append(piece.notes[1])
+    piece = with_voices(piece, [*piece.recorded.voices, 2])
     counts = evaluate(piece, reference_of(duet())).counts
     assert (shares(counts), counts.doubled_notes) == ((5 / 7, 5 / 6, 1), 1)
 
@@ -140,7 +152,9 @@ def test_notes_that_a_truth_table_does_not_list_are_stepped_over():
 
 
 def test_other_music_and_unknown_parts_are_refused():
-    transposed = Piece("other", 2, [replace(n, pitch=n.pitch + 5, part=0) for n in duet().notes])
+    transposed = replace(
+        duet(), notes=[replace(n, pitch=n.pitch + 5, part=0) for n in duet().notes]
+    )
     with pytest.raises(InputError, match="only 0 of the reference's 8 notes"):
         evaluate(transposed, reference_of(duet()))
     with pytest.raises(InputError, match="give a reference"):

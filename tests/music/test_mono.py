@@ -4,7 +4,8 @@ import pytest
 
 from contigtools.errors import InputError
 from contigtools.music.mono import reduce_to_mono
-from contigtools.music.piece import Head, Note, Piece, Separation
+from contigtools.music.piece import Head, Note, Piece
+from tests.tools.shortcuts import with_voices
 
 
 def reduced(*notes):
@@ -41,8 +42,8 @@ def test_a_piece_without_parts_is_refused():
 
 
 def test_a_separated_piece_is_refused_only_if_it_would_change():
-    piece = Piece("x", 1, [Note(0, 1, 60, part=1, voice=1)], separation=Separation("ga1"))
+    piece = with_voices(Piece("x", 1, [Note(0, 1, 60, part=1)]), [1])
     assert reduce_to_mono(piece) is piece
-    piece.notes.append(Note(0, 1, 55, part=1, voice=2))
+    piece.notes.append(Note(0, 1, 55, part=1))
     with pytest.raises(InputError, match="first command"):
         reduce_to_mono(piece)

@@ -4,19 +4,26 @@ from itertools import accumulate
 
 import pytest
 
-from contigtools import formats
-from contigtools.music.piece import Note, Piece, Separation
-from contigtools.notation.notating import notate
+from contigtools.music.piece import Note, Piece
+from contigtools.notation import notating
+from contigtools.streams import reading
+from contigtools.timing.played import add_played_time
+from tests.tools.shortcuts import bytes_of
 from tests.tools.xml_scores import notes_of
 
 LENGTHS = [F(1), F(1, 2), F(1, 4), F(1, 4), F(1, 3), F(1, 3), F(1, 3), F(3, 4), F(1, 4), F(4)]
 FIGURE = [4, 1, 1, 1, 1, 2, 2, 2, 1, 1]  # sixteenths
 
 
+def notate(piece):
+    add_played_time(piece)
+    return notating.notate(piece, [note.part for note in piece.notes])
+
+
 def line(lengths, pitches, quarter=480):
     onsets = accumulate(lengths, initial=0)
     notes = [
-        Note(round(onset * quarter), round(length * quarter), pitch, voice=1)
+        Note(round(onset * quarter), round(length * quarter), pitch, 1)
         for onset, length, pitch in zip(onsets, lengths, pitches, strict=False)
     ]
     return Piece("test", quarter, notes, round(sum(lengths) * quarter))
@@ -27,7 +34,7 @@ def sign(piece, kind):
 
 
 def test_a_score_is_left_alone(fugue):
-    piece = formats.read(fugue.read_bytes(), "test", "kern")[0]
+    piece = reading.read(fugue.read_bytes(), "test", "kern")[0]
     assert notate(piece) is piece
 
 
@@ -50,7 +57,7 @@ def test_septuplets_rounded_to_ticks_are_exact():
 def test_a_tables_odd_rhythm_is_kept():
     piece = line([F(1)] * 5 + [F(37, 100)], range(60, 70), 100)
     assert notes_of(notate(piece)) == notes_of(piece)
-    assert not piece.notices
+    assert not notate(piece).notices
 
 
 @pytest.mark.parametrize(
@@ -87,10 +94,10 @@ def test_a_player_who_slows_by_a_third_is_followed(seed):
     played = Piece("test", 480, [])
     for note in written.notes:
         onset, end = ticks(note.onset), ticks(note.onset + note.duration)
-        played.notes.append(Note(onset, end - onset + chance.randint(-50, 40), note.pitch, voice=1))
+        played.notes.append(Note(onset, end - onset + chance.randint(-50, 40), note.pitch, 1))
     score = notate(played)
     assert notes_of(score)[:-1] == notes_of(written)[:-1]
-    assert "quantised" in played.notices[0]
+    assert "quantised" in score.notices[0]
     assert score.references[0][1].startswith("Quantised")
 
 
@@ -99,12 +106,11 @@ def test_any_playing_becomes_a_score_with_all_its_notes(seed):
     chance = random.Random(seed)
     reach = chance.choice([30, 3000, 300_000])
     notes = [
-        Note(
-            chance.randrange(reach), chance.randint(1, 900), chance.randint(40, 80), voice=1 + n % 3
-        )
+        Note(chance.randrange(reach), chance.randint(1, 900), chance.randint(40, 80), 1 + n % 3)
         for n in range(chance.choice([1, 2, 3, 60]))
     ]
-    piece = Piece("test", 479, notes, reach + 900, midi_events=[], separation=Separation("ga1"))
+    piece = Piece("test", 479, notes, reach + 900, midi_events=[])
+    add_played_time(piece)
     for format in ("kern", "musicxml"):
-        again = formats.read(formats.write(piece, format), "test", format)[0]
+        again = reading.read(bytes_of(piece, format), "test", format)[0]
         assert sorted(n.pitch for n in again.notes if n.duration) == sorted(n.pitch for n in notes)

@@ -2,18 +2,16 @@
 
 import pytest
 
-from contigtools import formats
-from contigtools.music.piece import Separation
+from contigtools.streams import reading
+from tests.tools.shortcuts import bytes_of, with_voices
 
 
 def parts(kern, format, lowest_upper=67):
     """Two voices, divided at a pitch: each one's marks, slur ends and syllables after writing."""
-    (piece,) = formats.read(kern.replace("|", "\t").encode(), "test", "kern")
-    for note in piece.notes:
-        note.voice = 1 if note.pitch >= lowest_upper else 2
-    piece.separation = Separation("")
+    (piece,) = reading.read(kern.replace("|", "\t").encode(), "test", "kern")
+    piece = with_voices(piece, (1 if note.pitch >= lowest_upper else 2 for note in piece.notes))
     before = [note.heads for note in piece.notes]
-    (back,) = formats.read(formats.write(piece, format), "test", format)
+    (back,) = reading.read(bytes_of(piece, format), "test", format)
     assert [note.heads for note in piece.notes] == before
     found = {}
     for note in back.notes:

@@ -13,7 +13,7 @@ from contigtools.notation.palette import voice_color
 from contigtools.pictures import engraving
 from contigtools.pictures.page import write
 from contigtools.pictures.roll import build
-from contigtools.separation.running import Settings, separate
+from tests.tools.shortcuts import separated, voiced_notes
 
 FLAGS = [
     "--disable-gpu",
@@ -67,14 +67,14 @@ def visit(browser, tmp_path):
 def piece(fugue):
     """The fugue with two made-up doubts, so that the tests hold whatever the model says."""
     piece = read(fugue.read_bytes(), "fugue.krn")
-    separate(piece, Settings("ga1"))
-    piece.notes[-1].confidence, piece.notes[20].confidence = 0.41, 0.75
+    piece = separated(piece, "ga1")
+    piece.recorded.confidences[-1], piece.recorded.confidences[20] = 0.41, 0.75
     return piece
 
 
 @pytest.fixture(scope="module")
 def html(piece):
-    return write(build(piece))
+    return write(build(piece, piece.recorded)).data.decode()
 
 
 def head(page, position):
@@ -100,7 +100,7 @@ def save(page, folder):
 def test_score_and_roll_are_coloured_and_in_step(visit, html, piece):
     page = visit(html)
     for position in (0, 20, 90, len(piece.notes) - 1):
-        color = css_color(piece.notes[position].voice)
+        color = css_color(piece.recorded.voices[position])
         expect(head(page, position)).to_have_css("fill", color)
         expect(bar(page, position)).to_have_css("fill", color)
         lefts = [place(page, position).bounding_box()["x"] for place in (head, bar)]
@@ -133,7 +133,7 @@ def test_the_least_sure_link_is_first_and_jumps_there(visit, html, piece):
 def test_a_soloed_voice_is_all_that_shows_and_sounds(visit, html, piece):
     page = visit(html)
     page.get_by_role("button", name="Solo voice 3").click()
-    bass = [note.pitch for note in piece.notes if note.voice == 3]
+    bass = [note.pitch for note in voiced_notes(piece) if note.voice == 3]
     expect(page.locator(".roll .note:not(.muted)")).to_have_count(len(bass))
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".cursor")).to_be_visible()
@@ -165,7 +165,7 @@ def test_connect_keeps_a_moved_note_where_it_was_put(visit, run, fugue, tmp_path
     page.get_by_role("button", name=f"Move to voice {wanted}").click()
     save(page, tmp_path)
     again = run(page.locator("code").inner_text() + " --to table").stdout
-    pinned = [note for note in table.read(again.encode(), "").notes if note.pin]
+    pinned = [note for note in voiced_notes(table.read(again.encode(), "")) if note.pin]
     assert [(note.pin, note.voice) for note in pinned] == [(wanted, wanted)]
 
 
@@ -174,8 +174,8 @@ def test_titles_lyrics_and_names_stay_text(visit):
     score = f'!!!OTL: {markup}\n**kern\t**kern\t**text\n*I"{markup}\t*\t*\n'
     score += f"2C\t2g\t{markup}\n*-\t*-\t*-\n"
     piece = read(score.encode(), f"-{markup}; x.krn")
-    separate(piece, Settings("ga1"))
-    page = visit(write(build(piece)))
+    piece = separated(piece, "ga1")
+    page = visit(write(build(piece, piece.recorded)).data.decode())
     assert page.title() == page.locator("h1").inner_text() == markup
     expect(page.locator(".score .verse")).to_contain_text(markup)
     page.keyboard.press("ArrowRight")
@@ -187,7 +187,7 @@ def test_titles_lyrics_and_names_stay_text(visit):
 
 def test_the_roll_works_without_the_score(visit, piece, monkeypatch):
     monkeypatch.setattr(engraving, "ENGRAVER", [shutil.which("sh"), "-c", "kill -ABRT $$"])
-    page = visit(write(build(replace(piece, notices=[]))))
+    page = visit(write(build(piece, piece.recorded)).data.decode())
     expect(page.get_by_role("alert")).to_contain_text("the engraver crashed")
     page.locator(".doubts button").first.click()
     page.keyboard.press("1")

@@ -5,68 +5,71 @@ import pytest
 from contigtools.errors import InputError
 from contigtools.formats.kern.reader import read
 from contigtools.metrics.evaluation import evaluate
-from contigtools.music.piece import Note, Piece, Separation
+from contigtools.music.piece import Note, Piece
 from contigtools.pictures import labels
-from contigtools.pictures.interpolation import through
 from contigtools.pictures.roll import build, divide
-from contigtools.separation.running import Settings, mark_contigs, separate
+from contigtools.timing.interpolation import through
+from tests.tools.shortcuts import in_contigs, separated, with_voices
 
 
-def separated(path):
-    piece = read(path.read_bytes(), path.name)
-    separate(piece, Settings("ga1"))
-    return piece
+def roll_of(fugue, **options):
+    piece = separated(fugue)
+    return build(piece, piece.recorded, **options)
 
 
 def test_wrong_links_are_those_that_vsep_eval_counts(fugue):
     piece = separated(fugue)
-    counts = evaluate(piece).counts
-    roll = build(piece)
+    counts = evaluate(piece, piece.recorded).counts
+    roll = build(piece, piece.recorded)
     assert len(roll.links) == counts.links
     assert labels.link_counts(roll)[1] == counts.links - counts.right_links > 0
 
 
 def test_staves_full_of_chords_judge_no_link():
     piece = read(b"**kern\t**kern\n4C 4G\t4e 4cc\n4D 4A\t4f 4dd\n*-\t*-\n", "hymn")
-    separate(piece, Settings("ga1"))
-    roll = build(piece)
+    piece = separated(piece, "ga1")
+    roll = build(piece, piece.recorded)
     assert not roll.judged
     assert "wrong" not in labels.caption(roll)
 
 
 def test_a_link_is_unsure_below_the_threshold():
-    notes = [Note(i, 1, 60, voice=1, confidence=p) for i, p in enumerate([None, 0.5, 0.9, 0.95])]
-    piece = Piece("line", 1, notes, 4, separation=Separation("neural"))
-    assert [link.unsure for link in build(piece).links] == [True, False, False]
-    assert [link.unsure for link in build(piece, unsure_below=0.92).links] == [True, True, False]
+    notes = [Note(onset, 1, 60) for onset in range(4)]
+    piece = with_voices(Piece("line", 1, notes, 4), [1] * 4, confidences=[None, 0.5, 0.9, 0.95])
+    assert [link.unsure for link in build(piece, piece.recorded).links] == [True, False, False]
+    assert [link.unsure for link in build(piece, piece.recorded, unsure_below=0.92).links] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_a_held_note_is_split_among_the_fragments_that_it_is_in():
     piece = read(b"**kern\t**kern\n2c\t4r\n.\t4g\n*-\t*-\n", "held")
-    mark_contigs(piece)
-    roll = build(piece)
+    piece = in_contigs(piece)
+    roll = build(piece, piece.recorded)
     assert [stroke[:4] for stroke in roll.strokes] == [(0, 1, 60, 1), (1, 2, 60, 2), (1, 2, 67, 1)]
     assert [contig[:3] for contig in roll.contigs] == [(0, 1, "1"), (1, 2, "2")]
 
 
 def test_contigs_carry_the_step_that_joined_them(fugue):
     piece = separated(fugue)
-    contigs = build(piece).contigs
-    steps = [contigs[boundary].step for boundary in piece.separation.order]
+    contigs = build(piece, piece.recorded).contigs
+    steps = [contigs[boundary].step for boundary in piece.recorded.order]
     assert steps == list(range(1, len(contigs)))
 
 
 def test_an_excerpt_has_its_bars_and_the_notes_held_into_them(fugue):
-    roll = build(separated(fugue), bars=(9, 10))
+    roll = roll_of(fugue, bars=(9, 10))
     assert [bar.label for bar in roll.bars] == ["9", "10"]
     assert any(stroke.start < roll.start for stroke in roll.strokes)
     assert all(roll.start < stroke.end and stroke.start < roll.end for stroke in roll.strokes)
     with pytest.raises(InputError, match="no bar 90: the bars run from 1 to 16"):
-        build(separated(fugue), bars=(90, 95))
+        roll_of(fugue, bars=(90, 95))
 
 
 def test_dividing_loses_no_note(fugue):
-    roll = build(separated(fugue))
+    roll = roll_of(fugue)
     generator = random.Random(1)
     for _ in range(20):
         inner = sorted(generator.sample(range(1, int(roll.end)), 6))

@@ -14,7 +14,7 @@ from contigtools.separation.neural import model, scoring
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.imitation import entry_gains
-from contigtools.separation.running import observe
+from contigtools.separation.observing import observe
 from tests.tools.accuracy import closed_score, pooled, separated
 from tests.tools.counterpoint import compose
 
@@ -27,16 +27,16 @@ def composed(seed, voices, notes):
     return read(compose(seed, voices, notes).tsv().encode())
 
 
-def lines(piece):
+def lines(result):
     voices = {}
-    for note in sorted(piece.notes, key=reading_order):
+    for note in sorted(result.notes, key=reading_order):
         voices.setdefault(note.voice, []).append(note)
     return voices
 
 
 def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
     result = contigtools.separate(fugue)
-    voices = lines(result.piece)
+    voices = lines(result)
     means = [np.mean([note.pitch for note in voices[number]]) for number in (1, 2, 3)]
     assert len(voices) == 3 and means == sorted(means, reverse=True)
     assert contigtools.evaluate(result).accuracy > 0.95
@@ -92,7 +92,7 @@ def test_voices_never_overlap_where_they_need_not(seed):
             notes.append(Note(time, chance.choice([1, 1, 2, 4, 30]), chance.randint(40, 80)))
             time += notes[-1].duration
     result = contigtools.separate(Piece("random", 4, notes), voices=count)
-    for line in lines(result.piece).values():
+    for line in lines(result).values():
         assert all(a.onset + a.duration <= b.onset for a, b in pairwise(line))
 
 
@@ -103,7 +103,8 @@ def test_the_smallest_pieces(pitches):
 
 
 def in_three_voices(piece):
-    texture, notes = observe(piece)
+    texture, positions = observe(piece)
+    notes = [piece.notes[position] for position in positions]
     return notes, scoring.score(*model.load_model("scores", None), Notes.of(texture), 3)
 
 
@@ -191,13 +192,13 @@ def test_min_confidence_cuts_just_the_links_below_it():
 
 
 def test_stop_makes_the_first_connections_of_a_whole_run():
-    whole = contigtools.separate(composed(3, 4, 600)).piece
-    stopped = contigtools.separate(composed(3, 4, 600), stop=0.75).piece
+    whole = contigtools.separate(composed(3, 4, 600))
+    stopped = contigtools.separate(composed(3, 4, 600), stop=0.75)
     order = whole.separation.order
     assert stopped.separation.order == order[: len(order) * 3 // 4]
     safety = [np.prod([n.confidence for n in whole.notes if n.step == s]) for s in (5, len(order))]
     assert safety[0] > safety[1]
-    assert contigtools.separate(stopped).piece.notes == whole.notes
+    assert contigtools.separate(stopped).notes == whole.notes
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -255,7 +256,7 @@ def test_staves_count_only_when_asked():
     for staves in ((1, 2), (2, 1)):
         result = contigtools.separate(piece(staves), voices=2, use_staves=True)
         assert len(set(zip(result.voices, (note.staff for note in result.notes)))) == 2
-        assert result.piece.separation.used_staves
+        assert result.separation.used_staves
 
 
 @pytest.mark.parametrize("name", ["wtc1f12", "wtc1f17"])

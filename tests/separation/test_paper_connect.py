@@ -11,10 +11,10 @@ from contigtools.separation.paper.candidates import candidates
 from contigtools.separation.paper.connect import Chain, link, most_voices
 from contigtools.separation.paper.features import FEATURES, Boundary
 from contigtools.separation.paper.score import Scorer
-from contigtools.separation.paper.weights import load
+from contigtools.separation.paper.weights import PUBLISHED
 from tests.tools.textures import random_texture, texture_of
 
-GA1 = load("ga1")
+GA1 = PUBLISHED["ga1"]
 
 
 def random_weights(random):

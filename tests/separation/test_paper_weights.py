@@ -3,29 +3,31 @@ from random import Random
 import pytest
 
 from contigtools.errors import InputError
+from contigtools.formats.weights import write
+from contigtools.pipeline.policies import load_policy
 from contigtools.separation.paper.features import FEATURES
-from contigtools.separation.paper.weights import PUBLISHED, file_text, load
+from contigtools.separation.paper.weights import PUBLISHED
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text):
         (tmp_path / "weights.tsv").write_bytes(text.encode())
-        return load(str(tmp_path / "weights.tsv"))
+        return load_policy(str(tmp_path / "weights.tsv")).weights
 
     return read
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_published_weights_add_up_to_one(name):
-    assert sum(load(name)) == pytest.approx(1)
+    assert sum(PUBLISHED[name]) == pytest.approx(1)
 
 
 def test_a_file_reads_back_exactly_even_if_it_replaces_another(read):
     for seed in range(3):
         random = Random(seed)
         weights = tuple(random.random() ** 9 for _ in FEATURES)
-        assert read(file_text(weights)) == weights
+        assert read(write(weights).decode()) == weights
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def test_a_file_reads_back_exactly_even_if_it_replaces_another(read):
     ],
 )
 def test_files_as_people_save_them(read, text):
-    assert read(text) == load("simcw")
+    assert read(text) == PUBLISHED["simcw"]
 
 
 @pytest.mark.parametrize(
@@ -64,4 +66,4 @@ def test_a_bad_file_says_what_is_allowed(read, text, message):
 
 def test_an_unknown_name_lists_the_policies():
     with pytest.raises(InputError, match="neural, ga1, simcw, simims"):
-        load("ga2")
+        load_policy("ga2")

@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from contigtools import formats
 from contigtools.errors import InputError
 from contigtools.streams import cutting as stream
 from contigtools.streams.joining import Joiner
 from contigtools.streams.recognition import recognise
+from tests.tools.shortcuts import bytes_of
 
 PIECE = b"**kern\n4c\n*-\n"
 
@@ -138,7 +138,7 @@ def test_tables_share_the_first_header_and_equal_names_stay_apart():
 @pytest.mark.parametrize("format", ["midi", "mxl", "musicxml"])
 def test_concatenated_files_are_pieces_of_their_own(format):
     pieces = [cut(PIECE.replace(b"4c", note))[0].read() for note in (b"4c", b"4d", b"4e")]
-    sources = cut(b"".join(formats.write(piece, format) for piece in pieces))
+    sources = cut(b"".join(bytes_of(piece, format) for piece in pieces))
     found = [(source.name, source.read().notes[0].pitch, source.last) for source in sources]
     assert found == [("f", 60, False), ("f#2", 62, False), ("f#3", 64, True)]
 

@@ -4,6 +4,7 @@ import pytest
 
 from contigtools.music.piece import Note, Piece
 from contigtools.timing import steadying as timing
+from contigtools.timing.played import add_played_time
 from tests.tools.counterpoint import compose
 
 
@@ -12,13 +13,15 @@ def exported(gate, ticks=480):
         Note(int(onset * ticks), gate(int(duration * ticks)), pitch)
         for onset, duration, pitch, _ in compose(1, 3, 200).notes
     ]
-    return Piece("exported", ticks, notes)
+    piece = Piece("exported", ticks, notes)
+    add_played_time(piece)
+    return piece
 
 
 def test_a_score_keeps_its_times():
     piece = exported(lambda length: length)
     onsets, ends, played = timing.steady(piece, piece.notes)
-    assert not timing.is_performed(piece) and played is None
+    assert not piece.is_performed and played is None
     assert onsets == [note.onset for note in piece.notes]
     assert ends == [note.onset + note.duration for note in piece.notes]
 
@@ -29,7 +32,7 @@ def test_a_sequencers_gates_are_closed(gate):
     onsets, ends, _ = timing.steady(piece, piece.notes)
     true_ends = [note.onset + note.duration for note in exact.notes]
     meeting = [index for index, end in enumerate(true_ends) if end in set(onsets)]
-    assert not timing.is_performed(piece)
+    assert not piece.is_performed
     assert len(meeting) > 150 and all(ends[index] == true_ends[index] for index in meeting)
 
 
@@ -38,7 +41,8 @@ def test_jittered_onsets_are_a_performance(ticks):
     piece, chance = exported(lambda length: length, ticks), random.Random(0)
     for note in piece.notes:
         note.onset += chance.randrange(ticks // 24 + 1)
-    assert timing.is_performed(piece)
+    add_played_time(piece)
+    assert piece.is_performed
 
 
 def test_spread_chords_legato_and_staccato_are_steadied():

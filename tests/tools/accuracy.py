@@ -58,9 +58,8 @@ def reliability(results):
     """Each bin's mean confidence, and the share of its links that are right."""
     links = []
     for result in results:
-        wrong = {id(link.after) for link in evaluate(result.piece).wrong_links}
-        linked = [note for note in result.notes if note.confidence is not None]
-        links += [(note.confidence, id(note) not in wrong) for note in linked]
+        wrong = {link.after for link in evaluate(result.piece, result.separation).wrong_links}
+        links += [(p, at not in wrong) for at, p in enumerate(result.confidences) if p is not None]
     links = np.array(links)
     bins = np.digitize(links[:, 0], CONFIDENCE_BINS)
     return [tuple(links[bins == b].mean(0)) for b in np.unique(bins) if np.sum(bins == b) >= 30]

@@ -1,6 +1,6 @@
 """Checks the kern that `connect` writes for each score given, against outside readers.
 
-    python tests/tools/check_kern_corpus.py [--policy NAME] [--stop SHARE] [--own-only] FILE...
+    python -m tests.tools.check_kern_corpus [--policy NAME] [--stop SHARE] [--own-only] FILE...
 
 Prints a line for each fault, and a count. Fails if there was any.
 """
@@ -14,10 +14,9 @@ from functools import cache
 from contigtools.errors import InputError
 from contigtools.formats import table
 from contigtools.formats.kern.reader import read
-from contigtools.formats.kern.writer import write
 from contigtools.notation.notating import notate
-from contigtools.separation.running import Settings, separate
 from contigtools.streams.cutting import sources
+from tests.tools.shortcuts import separated, text_of, voiced_notes
 
 
 def engraved_noteheads(text):
@@ -39,14 +38,16 @@ def labelled_notes(piece):
     ticks = piece.ticks_per_quarter
     return sorted(
         (Fraction(n.onset, ticks), Fraction(n.duration, ticks), n.spelling, n.voice, n.part)
-        for n in piece.notes
+        for n in voiced_notes(piece)
     )
 
 
 def own_faults(piece, text):
-    if labelled_notes(read(text.encode(), "out")) != labelled_notes(notate(piece)):
+    if labelled_notes(read(text.encode(), "out")) != labelled_notes(
+        notate(piece, piece.recorded.voices)
+    ):
         yield "the notes read back differently"
-    if write(table.read(table.write(piece).encode(), "out")) != text:
+    if text_of(table.read(text_of(piece, "table").encode(), "out")) != text:
         yield "the kern differs after a table"
 
 
@@ -79,8 +80,8 @@ def main():
     for source in sources(options.files):
         try:
             piece = source.read()
-            separate(piece, Settings(options.policy, options.stop))
-            text = write(piece)
+            piece = separated(piece, options.policy, stop=options.stop)
+            text = text_of(piece)
             faults = [*own_faults(piece, text), *(() if options.own_only else outside_faults(text))]
         except InputError as error:
             faults = [f"refused at line {error.line}: {error.cause}"]

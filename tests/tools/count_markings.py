@@ -11,11 +11,11 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from contigtools import formats
 from contigtools.formats import table
 from contigtools.formats.kern.spines import blocks_of
 from contigtools.formats.musicxml.document import unpack
-from contigtools.separation.running import Settings, separate
+from contigtools.streams import reading
+from tests.tools.shortcuts import output_of, separated, text_of
 
 SIGNS = {
     "kern": {
@@ -71,12 +71,13 @@ def main(paths):
     for path in map(Path, paths):
         is_kern = path.suffix == ".krn"
         format, count = ("kern", count_kern) if is_kern else ("musicxml", count_musicxml)
-        (source,) = formats.read(path.read_bytes(), path.name, format)
-        piece = table.read(table.write(source).encode(), path.name)
-        separate(piece, Settings())
-        after += count(formats.write(piece, format))
+        (source,) = reading.read(path.read_bytes(), path.name, format)
+        piece = table.read(text_of(source, "table").encode(), path.name)
+        piece = separated(piece, "neural")
+        output = output_of(piece, format)
+        after += count(output.data)
         before += count(path.read_bytes())
-        reported += source.left_out + piece.left_out
+        reported += source.left_out + output.report.left_out
     for kind in before:
         print(kind, before[kind], after[kind], sep="\t")
     print("reported as left out:", dict(reported))

@@ -16,11 +16,11 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from contigtools import formats
 from contigtools.errors import InputError
 from contigtools.notation.notating import notate
-from contigtools.separation.running import Settings, separate
+from contigtools.streams import reading
 from tests.tools.random_pieces import random_piece, values
+from tests.tools.shortcuts import bytes_of, separated
 
 PATIENCE = 10  # seconds of CPU time for one input
 LONG = 20_000  # quarter notes; longer pieces are read, but take too long to write thousands of
@@ -38,7 +38,7 @@ def samples():
     found = {"kern": [path.read_text(errors="replace") for path in cases], "table": [], "tsv": []}
     for format, texts in found.items():
         pieces = (random_piece(seed, voices=2, streams=seed % 2 == 1) for seed in range(20))
-        texts += [formats.write(piece, format).decode() for piece in pieces]
+        texts += [bytes_of(piece, format).decode() for piece in pieces]
     return found
 
 
@@ -58,22 +58,20 @@ def damaged(seed):
 def try_input(format, data):
     """Whether the input was accepted."""
     try:
-        pieces = formats.read(data, "fuzz", format)
+        pieces = reading.read(data, "fuzz", format)
         pieces = [piece for piece in pieces if piece.length < LONG * piece.ticks_per_quarter]
-        for piece in pieces:
-            if not piece.separation:
+        for index, piece in enumerate(pieces):
+            if not (piece.recorded and piece.recorded.is_connected):
                 piece.notes = [replace(note, pin=0) for note in piece.notes]
-                separate(piece, Settings("ga1", 0.5))
+                pieces[index] = separated(piece, stop=0.5)
         written = [
-            (piece, to, formats.write(piece, to))
-            for piece in pieces
-            for to in ("kern", "table", "tsv")
+            (piece, to, bytes_of(piece, to)) for piece in pieces for to in ("kern", "table", "tsv")
         ]
     except InputError:
         return False
     for piece, to, output in written:
-        expected = notate(piece) if to == "kern" else piece
-        assert values(formats.read(output, "back", to)[0], "voice") == values(expected, "voice"), to
+        expected = notate(piece, piece.recorded.voices) if to == "kern" else piece
+        assert values(reading.read(output, "back", to)[0], "voice") == values(expected, "voice"), to
     return True
 
 

@@ -11,13 +11,14 @@ from contigtools.music.piece import (
     Note,
     Part,
     Piece,
-    Separation,
     Sign,
     SpanEnd,
     reading_order,
 )
 from contigtools.music.pitch import plain_spelling
 from contigtools.music.rhythm import rhythm_of
+from contigtools.music.voices import Separation
+from tests.tools.shortcuts import voiced_notes
 
 TEXTS = ["la", "Ky-", "-ri-", "a b", "!", "*^", "=1", ".", "a\tb", "é|\\x41", "x:y", "\x1b[31m"]
 QUARTER = 60
@@ -27,14 +28,16 @@ def random_piece(seed, *, voices=None, streams=False):
     """A separated piece. As streams, each voice is cut in three."""
     pick = random.Random(seed)
     meter, bar = pick.choice([("4/4", 240), ("3/4", 180), ("6/8", 180), ("5/8", 150), ("2/1", 480)])
-    notes = []
+    notes, labels = [], []
     for voice in range(1, (voices or pick.randint(1, 5)) + 1):
         onset, count = 0, pick.randint(1, 15)
         for index in range(count):
             lengths = pick.choices([15, 20, 30, 40, 60, 90, 120, 12, 300], k=pick.choice([1, 1, 2]))
             label = 3 * voice + 3 * index // count if streams else voice
             notes.append(_note(pick, onset, [0] if pick.random() < 0.1 else lengths, label))
+            labels.append(label)
             onset += pick.choice([0, 30, notes[-1].duration, notes[-1].duration])
+    voice_of = dict(zip(map(id, notes), labels))
     notes.sort(key=reading_order)
     for number in range(1, len(notes) // 4):
         for note, starts in zip(sorted(pick.sample(notes, 2), key=reading_order), (True, False)):
@@ -60,7 +63,17 @@ def random_piece(seed, *, voices=None, streams=False):
         [Annotation("harm", [(time, "V7") for time in times()])],
         [("OTL", pick.choice(TEXTS))],
         {1: Part(pick.choice(TEXTS))},
-        separation=Separation("ga1", streams, [2, 1]),
+        recorded=Separation.of(
+            [voice_of[id(note)] for note in notes],
+            steps=[pick.randint(0, 2) for _ in notes],
+            confidences=[pick.choice([None, 0.0, 0.9731]) for _ in notes],
+            contigs=[0] * len(notes),
+            fragments=[0] * len(notes),
+            hands=[0] * len(notes),
+            policy="ga1",
+            streams=streams,
+            order=(2, 1),
+        ),
     )
 
 
@@ -76,8 +89,7 @@ def _note(pick, onset, lengths, voice):
         for length in lengths
     )
     note = Note(onset, sum(lengths), pitch, pick.randint(0, 3), 0, plain_spelling(pitch), heads)
-    note.voice, note.pin, note.step = voice, pick.choice([0, voice]), pick.randint(0, 2)
-    note.confidence = pick.choice([None, 0.0, 0.9731])
+    note.pin = pick.choice([0, voice])
     note.grace_order = 0 if note.duration else pick.choice([-1, -2])
     return note
 
@@ -88,7 +100,7 @@ def values(piece, *fields):
     return sorted(
         (Fraction(n.onset, ticks), Fraction(n.duration, ticks), n.pitch)
         + tuple(-1 if getattr(n, field) is None else getattr(n, field) for field in fields)
-        for n in piece.notes
+        for n in voiced_notes(piece)
     )
 
 

@@ -5,9 +5,10 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+from contigtools.formats import weights
 from contigtools.music.piece import Note, Piece
 from contigtools.pictures import chart
-from contigtools.separation.paper.weights import file_text, load
+from contigtools.separation.paper.weights import PUBLISHED
 from tests.conftest import ROOT
 from tests.tools.paper.__main__ import CORPORA, TRAINED
 from tests.tools.paper.figures import errors_by_step
@@ -40,7 +41,7 @@ def test_the_report_has_every_row_and_both_figures(fugue, tmp_path):
         (tmp_path / place).mkdir(parents=True)
         shutil.copy(fugue, tmp_path / place)
     for name in *TRAINED, "worst":
-        (tmp_path / f"{name}.tsv").write_text(file_text(load("ga1")))
+        (tmp_path / f"{name}.tsv").write_bytes(weights.write(PUBLISHED["ga1"]))
     command = [sys.executable, "-m", "tests.tools.paper", "--corpus", tmp_path, tmp_path]
     subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
     report = (tmp_path / "results.md").read_text()

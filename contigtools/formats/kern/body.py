@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import chain
 
+from contigtools.formats.humdrum.syntax import reference_record
 from contigtools.formats.kern.columns import (
     SLOTS,
     SideSpine,
@@ -14,7 +15,7 @@ from contigtools.formats.kern.columns import (
     within,
 )
 from contigtools.formats.kern.context import STREAM_TAG, VOICE_TAG
-from contigtools.formats.kern.humdrum import reference_record
+from contigtools.formats.kern.instruments import instrument_fields
 from contigtools.formats.kern.score_signs import ScoreSigns, interpretation
 from contigtools.formats.kern.token_text import (
     barline_token,
@@ -26,7 +27,7 @@ from contigtools.notation.layout import Layer, Layout, Measure, Staff
 from contigtools.notation.palette import voice_color
 
 
-class _Group:
+class _Spines:
     """A staff with its side spines, or the spines that belong to the whole score."""
 
     def __init__(self, staff: Staff | None, sides: list[SideSpine]) -> None:
@@ -49,7 +50,9 @@ class Body:
         color: bool,
     ) -> None:
         self._layout, self._signs, self._color = layout, signs, color
-        self._groups = [_Group(*staff) for staff in reversed(staves)] + [_Group(None, annotations)]
+        self._groups = [_Spines(*staff) for staff in reversed(staves)] + [
+            _Spines(None, annotations)
+        ]
         self._staves = [(group, group.staff) for group in self._groups if group.staff]
         self._measures = measures_of(staves[0][0], layout)
         self._signs_from = self._measures[0].start + 1
@@ -82,7 +85,7 @@ class Body:
     def _across(self, field: str) -> str:
         return "\t".join([field] * sum([group.width + len(group.sides) for group in self._groups]))
 
-    def _record(self, null: str, fields: dict[_Group, str], *, every_layer: bool = True) -> str:
+    def _record(self, null: str, fields: dict[_Spines, str], *, every_layer: bool = True) -> str:
         """A record with fields in the kern spines of some staves."""
         cells: list[str] = []
         for group in self._groups:
@@ -98,9 +101,11 @@ class Body:
         self._lines.append("\t".join(f"**{name}" for name in names))
         numbered = enumerate(reversed(self._staves), 1)
         self._lines.append(self._record("*", {group: f"*staff{n}" for n, (group, _) in numbered}))
-        if not self._layout.streams:
-            self._lines.append(self._record("*", {g: f'*I"{s.name}' for g, s in self._staves}))
-            self._lines += self._entry_records({g: s.entries[0][1] for g, s in self._staves})
+        for fields in zip(*(instrument_fields(staff) for _, staff in self._staves), strict=True):
+            if set(fields) != {"*"}:
+                self._lines.append(self._record("*", dict(zip(dict(self._staves), fields))))
+        if voices := {g: s.entries[0][1] for g, s in self._staves if not s.has_streams}:
+            self._lines += self._entry_records(voices, VOICE_TAG)
         signs = self._signs.opening(self._measures[0].start)
         self._lines += [self._sign_record(sign) for sign in signs if sign.kind == "section"]
         self._lines.append(self._record("*", {g: f"*clef{s.clefs[0]}" for g, s in self._staves}))
@@ -108,8 +113,7 @@ class Body:
             self._sign_record(sign) for sign in signs if sign.kind not in ("section", "tempo_words")
         ]
 
-    def _entry_records(self, voices: dict[_Group, int]) -> list[str]:
-        tag = STREAM_TAG if self._layout.streams else VOICE_TAG
+    def _entry_records(self, voices: dict[_Spines, int], tag: str) -> list[str]:
         records = [self._record("*", {group: f"{tag}{voice}" for group, voice in voices.items()})]
         if self._color:
             colors = {group: f"*color:{voice_color(voice)}" for group, voice in voices.items()}
@@ -140,7 +144,7 @@ class Body:
                 self._change_paths(group, ["*"] * (group.width - 1) + ["*^"])
                 group.width += 1
 
-    def _change_paths(self, changing: _Group, fields: list[str]) -> None:
+    def _change_paths(self, changing: _Spines, fields: list[str]) -> None:
         cells: list[str] = []
         for group in self._groups:
             cells += (fields if group is changing else ["*"] * group.width) + ["*"] * len(
@@ -176,7 +180,11 @@ class Body:
         self._lines += rows
 
     def _inserts(
-        self, layers: dict[_Group, list[Layer]], attacks: list[int], measure: Measure, is_last: bool
+        self,
+        layers: dict[_Spines, list[Layer]],
+        attacks: list[int],
+        measure: Measure,
+        is_last: bool,
     ) -> dict[int, list[str]]:
         """Interpretations and comments, by the key of the record that they stand before."""
 
@@ -190,13 +198,14 @@ class Body:
             inserts[first_attack(sign.time)].append(record)
         self._signs_from = max(until, self._signs_from)
         end = measure.end + is_last
-        if self._layout.streams:
-            entries: dict[int, dict[_Group, int]] = defaultdict(dict)
-            for group, staff in self._staves:
-                for time, voice in within(staff.entries, measure.start, end):
-                    entries[time][group] = voice
-            for time, voices in entries.items():
-                inserts[first_attack(time)] += self._entry_records(voices)
+        entries: dict[int, dict[_Spines, int]] = defaultdict(dict)
+        for group, staff in self._staves:
+            for time, voice in (
+                within(staff.entries, measure.start, end) if staff.has_streams else ()
+            ):
+                entries[time][group] = voice
+        for time, voices in entries.items():
+            inserts[first_attack(time)] += self._entry_records(voices, STREAM_TAG)
         for group, _ in self._staves:
             for time, words in within(group.words, measure.start, end) if group.words else ():
                 keys = keys_of(layers[group][0]) or attacks  # the comment needs a token to hang on

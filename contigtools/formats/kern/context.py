@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 
 from contigtools.errors import InputError
-from contigtools.formats.kern.humdrum import parse_reference
+from contigtools.formats.humdrum.syntax import parse_reference
+from contigtools.formats.kern.instruments import described
 from contigtools.formats.kern.spines import Spine, Track, number_layers
 from contigtools.limits import MAX_BARS
 from contigtools.music.piece import Barline, Direction, Part, Piece, Sign, SignKind
@@ -67,8 +68,10 @@ class Context:
     def _describe_spine(self, spine: Spine, field: str, time: int) -> None:
         if field.startswith("*clef"):
             spine.percussion = field.startswith("*clefX")
-        elif field.startswith('*I"') and field[3:]:
-            self._piece.parts[spine.track.part] = Part(field[3:])
+        elif field.startswith("*I"):
+            part = described(self._piece.parts.get(spine.track.part, Part()), field)
+            if part != Part():
+                self._piece.parts[spine.track.part] = part
         elif field.startswith("*S/"):
             spine.ossia = field == "*S/ossia" or (
                 spine.layer > 0 and field not in ("*S/sic", "*S/fin")

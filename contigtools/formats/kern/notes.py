@@ -6,12 +6,12 @@ from operator import itemgetter
 
 from contigtools.errors import InputError
 from contigtools.formats.kern.spines import Spine
-from contigtools.formats.kern.tokens import Written
+from contigtools.formats.kern.tokens import Member
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.music.piece import Head, Note, Piece, SpanEnd
 
 HeadAt = tuple[Note, int]  # a note, and the index of one of its heads
-Attack = tuple[Spine, Written, Head]
+Attack = tuple[Spine, Member, Head]
 
 
 class NoteBuilder:
@@ -70,7 +70,7 @@ class NoteBuilder:
                         break
         return continued
 
-    def _add_spans(self, spine: Spine, written: Written, place: HeadAt) -> None:
+    def _add_spans(self, spine: Spine, written: Member, place: HeadAt) -> None:
         # Ends first: "(4c)" closes one slur and opens the next.
         for sign in sorted(written.spans, key=lambda sign: sign.starts):
             opened = self._open_spans[spine.track.part, sign.kind, sign.elision]
@@ -98,7 +98,7 @@ class NoteBuilder:
                     note.grace_order = -order
 
 
-def new_note(spine: Spine, written: Written, head: Head, time: int) -> Note:
+def new_note(spine: Spine, written: Member, head: Head, time: int) -> Note:
     track = spine.track
     return Note(
         time,

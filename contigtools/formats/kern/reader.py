@@ -3,13 +3,13 @@
 from operator import itemgetter
 
 from contigtools.errors import InputError
+from contigtools.formats.humdrum.syntax import lines_of
 from contigtools.formats.kern import record
 from contigtools.formats.kern.context import Context, parse_sign
-from contigtools.formats.kern.humdrum import lines_of
 from contigtools.formats.kern.notes import Attack, HeadAt, NoteBuilder, new_note
 from contigtools.formats.kern.side_spines import SideSpines, assign_tracks
-from contigtools.formats.kern.spines import Block, Spine, Track, blocks_of, number_layers
-from contigtools.formats.kern.tokens import Written, parse_token
+from contigtools.formats.kern.spines import Spine, Stretch, Track, number_layers, stretches_of
+from contigtools.formats.kern.tokens import Member, parse_token
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Direction, Head, Piece, reading_order
@@ -17,19 +17,19 @@ from contigtools.music.rhythm import common_ticks
 from contigtools.music.text import decoding_notices
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
-Timed = tuple[int, list[tuple[Written, Head]], bool]
+Timed = tuple[int, list[tuple[Member, Head]], bool]
 SideTokens = list[tuple[Track, str]]
 
 
 def read(data: bytes, name: str) -> Piece:
     lines = lines_of(data)
-    blocks, tracks = blocks_of(lines)
+    stretches, tracks = stretches_of(lines)
     assign_tracks(tracks)
-    tokens, ticks_per_quarter = _parse_tokens(blocks)
+    tokens, ticks_per_quarter = _parse_tokens(stretches)
     piece = Piece(name, ticks_per_quarter, [])
     timeline = _Timeline(piece, tracks, tokens)
-    for block in blocks:
-        timeline.read_block(block)
+    for stretch in stretches:
+        timeline.read_stretch(stretch)
     timeline.finish()
     if not data.isascii():
         piece.notices += decoding_notices(lines)
@@ -37,12 +37,12 @@ def read(data: bytes, name: str) -> Piece:
     return piece
 
 
-def _parse_tokens(blocks: list[Block]) -> tuple[dict[str, tuple[Written, ...]], int]:
+def _parse_tokens(stretches: list[Stretch]) -> tuple[dict[str, tuple[Member, ...]], int]:
     """Each distinct kern token, and ticks fine enough for them all."""
-    tokens: dict[str, tuple[Written, ...]] = {".": ()}
+    tokens: dict[str, tuple[Member, ...]] = {".": ()}
     denominators = {4}  # leaves room for a dynamic in the middle of a note
     ticks = 4
-    for _, spines, records in blocks:
+    for _, spines, records in stretches:
         columns = [at for at, spine in enumerate(spines) if spine.track.kind == "kern"]
         for line, fields in records:
             try:
@@ -65,7 +65,7 @@ def _parse_tokens(blocks: list[Block]) -> tuple[dict[str, tuple[Written, ...]], 
     return tokens, ticks
 
 
-def _timed(members: tuple[Written, ...], ticks_per_quarter: int) -> Timed:
+def _timed(members: tuple[Member, ...], ticks_per_quarter: int) -> Timed:
     heads = [
         (
             each,
@@ -83,7 +83,7 @@ class _Timeline:
     """Walks the records in order and keeps the time."""
 
     def __init__(
-        self, piece: Piece, tracks: list[Track], tokens: dict[str, tuple[Written, ...]]
+        self, piece: Piece, tracks: list[Track], tokens: dict[str, tuple[Member, ...]]
     ) -> None:
         self.piece = piece
         self.context = Context(piece)
@@ -98,8 +98,8 @@ class _Timeline:
         self.last_attack = 0
         self.unattacked: list[SideTokens] = []  # records since then in which no note starts
 
-    def read_block(self, block: Block) -> None:
-        line, spines, records = block
+    def read_stretch(self, stretch: Stretch) -> None:
+        line, spines, records = stretch
         kern = [(at, spine) for at, spine in enumerate(spines) if spine.track.kind == "kern"]
         others = [(at, spine) for at, spine in enumerate(spines) if spine.track.kind != "kern"]
         try:
@@ -190,7 +190,7 @@ class _Timeline:
         )
 
     def _sort_heads(
-        self, spine: Spine, heads: list[tuple[Written, Head]], attacks: list[Attack]
+        self, spine: Spine, heads: list[tuple[Member, Head]], attacks: list[Attack]
     ) -> None:
         """Add a token's notes to `attacks`, and account for the rest of it."""
         piece = self.piece

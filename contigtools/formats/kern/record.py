@@ -8,17 +8,18 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, starmap
 from math import gcd
 from operator import itemgetter
 from struct import pack
 from zlib import crc32
 
 from contigtools.errors import InputError
-from contigtools.music import meter
-from contigtools.music.piece import Note, Piece, Separation
-from contigtools.timing.steadying import is_performed
+from contigtools.formats.humdrum.escapes import escape, unescape
+from contigtools.formats.humdrum.parts import group_words, parse_group, parse_part, part_words
+from contigtools.music.piece import Note, Piece, Played
+from contigtools.music.voices import Separation
+from contigtools.notation.layout import Layout
 
 PREFIX = "vsep-"
 VERSION = "1"
@@ -31,28 +32,16 @@ def was_edited(piece: Piece) -> bool:
 
     Such a piece is read as an ordinary score, whose parts are its spines.
     """
-    return piece.separation is None and _STALE in piece.references
+    return piece.recorded is None and _STALE in piece.references
 
 
-def played_seconds(piece: Piece) -> list[float]:
-    """When each note was struck, where quantising would lose that; else nothing."""
-    if "seconds" in piece.extra_columns:
-        column = piece.extra_columns.index("seconds")
-        with suppress(ValueError):
-            return [float(note.extra[column].replace(",", ".")) for note in piece.notes]
-    elif piece.midi_events is not None and is_performed(piece):
-        clock = meter.seconds(piece)
-        return [clock(note.onset) for note in piece.notes]
-    return []
-
-
-def records(piece: Piece, voices: list[int], seconds: list[float]) -> list[tuple[str, str]]:
-    """`voices` has the voice or stream that each note is written in; see also `played_seconds`."""
-    struck = {id(note): round(time, 4) for note, time in zip(piece.notes, seconds, strict=False)}
-    separation = piece.separation or Separation("")
-    notes = _record_order(piece.notes, voices)
+def records(layout: Layout) -> list[tuple[str, str]]:
+    piece, separation = layout.score, layout.separation
+    ties = list(zip(separation.steps, (each or 0 for each in separation.confidences), strict=True))
+    order = _record_order(piece.notes, layout.voices, ties)
+    notes = [piece.notes[position] for position in order]
     flags = {
-        "separated": piece.separation,
+        "separated": separation.is_connected,
         "streams": separation.streams,
         "staves": separation.used_staves,
     }
@@ -61,15 +50,19 @@ def records(piece: Piece, voices: list[int], seconds: list[float]) -> list[tuple
         "policy": separation.policy,
         "flags": " ".join(flag for flag, holds in flags.items() if holds),
         "order": " ".join(map(str, separation.order)),
-        "parts": _runs([note.part for _, note in notes], 0),
-        "layers": _runs([note.layer for _, note in notes], 0),
-        "steps": _runs([note.step for _, note in notes], 0),
-        "pins": _runs([note.pin for _, note in notes], 0),
-        "confidences": _runs([note.confidence for _, note in notes], None),
-        "seconds": _runs([struck[id(note)] for _, note in notes] if struck else [], None),
+        "instruments": _joined(starmap(part_words, sorted(piece.parts.items()))),
+        "groups": _joined(map(group_words, separation.groups)),
+        "parts": _runs([note.part for note in notes], 0),
+        "layers": _runs([note.layer for note in notes], 0),
+        "steps": _runs([separation.steps[position] for position in order], 0),
+        "hands": _runs([separation.hands[position] for position in order], 0),
+        "pins": _runs([note.pin for note in notes], 0),
+        "confidences": _runs([separation.confidences[position] for position in order], None),
+        "seconds": _runs([note.played and round(note.played.onset, 4) for note in notes], None),
     }
     entries = {key: value for key, value in entries.items() if value}
-    entries["checksum"] = _checksum(notes, piece.ticks_per_quarter, entries)
+    voices = [layout.voices[position] for position in order]
+    entries["checksum"] = _checksum(notes, voices, piece.ticks_per_quarter, entries)
     return [(PREFIX + key, line) for key, value in entries.items() for line in _LINE.findall(value)]
 
 
@@ -90,30 +83,42 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
         changes = tags.get(spine) or [(0, 0)]
         return changes[max(bisect_right(changes, time, key=itemgetter(0)) - 1, 0)][1]
 
-    notes = _record_order(piece.notes, [voice_at(note.part, note.onset) for note in piece.notes])
-    if entries.pop("checksum", "") != _checksum(notes, piece.ticks_per_quarter, entries):
+    voices = [voice_at(note.part, note.onset) for note in piece.notes]
+    order = _record_order(piece.notes, voices, [(0, 0)] * len(voices))
+    notes = [piece.notes[position] for position in order]
+    checksum = entries.pop("checksum", "")
+    if checksum != _checksum(notes, sorted(voices), piece.ticks_per_quarter, entries):
         piece.references.append(_STALE)
         return
+    places = sorted(range(len(order)), key=order.__getitem__)
+
+    def column(key: str) -> list[str]:
+        """In the order of the piece's notes."""
+        return list(map(_expand(entries.get(key, ""), len(notes)).__getitem__, places))
+
     by_spine: dict[int, list[Note]] = defaultdict(list)
-    for note in piece.notes:
+    columns = map(column, ("parts", "layers", "pins", "seconds"))
+    for note, part, layer, pin, seconds in zip(piece.notes, *columns, strict=True):
         by_spine[note.part].append(note)
+        note.part, note.layer, note.pin = int(part or 0), int(layer or 0), int(pin or 0)
+        note.staff = note.stem = 0
+        note.played = Played(float(seconds)) if seconds else None
     flags = entries.get("flags", "").split()
-    keys = "parts", "layers", "steps", "pins", "confidences"
-    columns = [_expand(entries.get(key, ""), len(notes)) for key in keys]
-    for (voice, note), part, layer, step, pin, confidence in zip(notes, *columns, strict=True):
-        note.voice, note.staff, note.stem = voice * ("separated" in flags), 0, 0
-        note.part, note.layer = int(part or 0), int(layer or 0)
-        note.step, note.pin = int(step or 0), int(pin or 0)
-        note.confidence = float(confidence) if confidence else None
-    if "seconds" in entries:
-        piece.extra_columns = ("seconds",)
-        for (_, note), time in zip(notes, _expand(entries["seconds"], len(notes)), strict=True):
-            note.extra = (time,)
-    order = [int(boundary) for boundary in entries.get("order", "").split()]
+    groups = tuple(map(parse_group, _parted(entries.get("groups", ""))))
+    piece.recorded = Separation.blank(len(notes), groups=groups)
     if "separated" in flags:
-        policy = entries.get("policy", "")
-        piece.separation = Separation(policy, "streams" in flags, order, "staves" in flags)
-    piece.parts.clear()
+        piece.recorded = Separation.of(
+            voices,
+            hands=[int(hand or 0) for hand in column("hands")],
+            confidences=[float(each) if each else None for each in column("confidences")],
+            steps=[int(step or 0) for step in column("steps")],
+            groups=groups,
+            policy=entries.get("policy", ""),
+            streams="streams" in flags,
+            order=tuple(map(int, entries.get("order", "").split())),
+            used_staves="staves" in flags,
+        )
+    piece.parts = dict(map(parse_part, _parted(entries.get("instruments", ""))))
     _return_directions(piece, by_spine)
 
 
@@ -134,18 +139,28 @@ def _return_directions(piece: Piece, by_spine: dict[int, list[Note]]) -> None:
     ]
 
 
-def _record_order(notes: list[Note], voices: list[int]) -> list[tuple[int, Note]]:
+def _record_order(notes: list[Note], voices: list[int], ties: list[tuple[int, float]]) -> list[int]:
+    """The notes' positions. `ties` orders the notes that the score cannot tell apart."""
     keys = [
-        (voice, n.onset, -n.pitch, n.duration, n.grace_order, n.step, n.confidence or 0, n.part)
-        for voice, n in zip(voices, notes, strict=True)
+        (voice, n.onset, -n.pitch, n.duration, n.grace_order, tie, n.part)
+        for voice, n, tie in zip(voices, notes, ties, strict=True)
     ]
-    return [(voices[at], notes[at]) for at in sorted(range(len(keys)), key=keys.__getitem__)]
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _checksum(notes: list[tuple[int, Note]], ticks: int, entries: dict[str, str]) -> str:
-    times = [ticks, *[note.onset for _, note in notes], *[note.duration for _, note in notes]]
+def _joined(items: Iterable[list[str]]) -> str:
+    return " ".join("|".join(map(escape, words)) for words in items)
+
+
+def _parted(text: str) -> list[list[str]]:
+    return [list(map(unescape, item.split("|"))) for item in text.split()]
+
+
+def _checksum(notes: list[Note], voices: list[int], ticks: int, entries: dict[str, str]) -> str:
+    times = [ticks, *[note.onset for note in notes], *[note.duration for note in notes]]
     unit = gcd(*times)
-    numbers = [time // unit for time in times] + [voice * 128 + n.pitch for voice, n in notes]
+    numbers = [time // unit for time in times]
+    numbers += [voice * 128 + note.pitch for voice, note in zip(voices, notes, strict=True)]
     lists = sorted((key, text) for key, text in entries.items() if key != "policy")
     return f"{crc32(pack(f'<{len(numbers)}q', *numbers) + ascii(lists).encode()):08x}"
 

@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from operator import itemgetter
 
+from contigtools.formats.humdrum.syntax import one_line
 from contigtools.formats.kern.context import SIGN_AFFIXES
-from contigtools.formats.kern.humdrum import one_line
 from contigtools.music.piece import Sign, SignKind
 
 _ORDER = [*SIGN_AFFIXES, "tempo_words"]

@@ -40,7 +40,7 @@ class Spine:
         self.token = ""  # that note or rest
 
 
-class Block(NamedTuple):
+class Stretch(NamedTuple):
     """Consecutive records with the same spines. A global comment is a record of one field."""
 
     line: int  # of the record that set up these spines
@@ -48,11 +48,11 @@ class Block(NamedTuple):
     records: list[tuple[int, list[str]]]  # line number and fields
 
 
-def blocks_of(lines: list[str]) -> tuple[list[Block], list[Track]]:
-    """The blocks of one piece, and its tracks from left to right."""
+def stretches_of(lines: list[str]) -> tuple[list[Stretch], list[Track]]:
+    """The stretches of one piece, and its tracks from left to right."""
     tracks: list[Track] = []
-    blocks = [Block(0, [], [])]
-    spines, records = blocks[0][1:]
+    stretches = [Stretch(0, [], [])]
+    spines, records = stretches[0][1:]
     last = 1
     for number, line in enumerate(lines, 1):
         line = line.rstrip()
@@ -67,8 +67,8 @@ def blocks_of(lines: list[str]) -> tuple[list[Block], list[Track]]:
             fields = [field.strip() for field in fields if field.strip()]
         if not spines:
             tracks = _first_tracks(fields, number, ended=bool(tracks))
-            blocks.append(Block(number, [Spine(track) for track in tracks], []))
-            spines, records = blocks[-1][1:]
+            stretches.append(Stretch(number, [Spine(track) for track in tracks], []))
+            spines, records = stretches[-1][1:]
             continue
         if len(fields) != len(spines):
             raise InputError(f"expected {len(spines)} fields, found {len(fields)}", number)
@@ -76,15 +76,15 @@ def blocks_of(lines: list[str]) -> tuple[list[Block], list[Track]]:
         if fields[0][0] == "*":
             _name_added_tracks(spines, fields, number)
             if not _PATH_CHANGES.isdisjoint(fields):
-                blocks.append(Block(number, _next_spines(spines, fields, tracks, number), []))
-                spines, records = blocks[-1][1:]
+                stretches.append(Stretch(number, _next_spines(spines, fields, tracks, number), []))
+                spines, records = stretches[-1][1:]
     if not tracks:
         raise InputError("no music: a kern file starts with a **kern record", last)
     if spines:
         raise InputError("the spines do not end with *-: the file is cut short", last)
     if not any(track.kind == "kern" for track in tracks):
-        raise InputError("no **kern spine", blocks[1].line)
-    return blocks, tracks
+        raise InputError("no **kern spine", stretches[1].line)
+    return stretches, tracks
 
 
 def _first_tracks(fields: list[str], line: int, *, ended: bool) -> list[Track]:

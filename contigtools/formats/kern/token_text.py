@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from contigtools.formats.kern.humdrum import one_line
+from contigtools.formats.humdrum.syntax import one_line
 from contigtools.music.piece import Barline
 from contigtools.notation.layout import Beam, Chord
 

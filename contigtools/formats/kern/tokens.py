@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from contigtools.errors import InputError
-from contigtools.formats.kern.humdrum import ORNAMENTS
+from contigtools.formats.humdrum.syntax import ORNAMENTS
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.music.pitch import midi_number
 from contigtools.music.rhythm import Ratio, quarters_of
@@ -26,7 +26,7 @@ class SpanSign(NamedTuple):
     starts: bool
 
 
-class Written(NamedTuple):
+class Member(NamedTuple):
     """A notehead or rest as the token gives it."""
 
     kind: Literal["note", "rest", "unpitched"]
@@ -42,9 +42,9 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=32768)
-def parse_token(token: str) -> tuple[Written, ...]:
+def parse_token(token: str) -> tuple[Member, ...]:
     """The members of a chord. One without a rhythm takes that of the first."""
-    members: list[Written] = []
+    members: list[Member] = []
     for text in token.split():
         if text != ".":
             members.append(_parse_member(text, members[0] if members else None))
@@ -55,7 +55,7 @@ def parse_token(token: str) -> tuple[Written, ...]:
     return tuple(members)
 
 
-def _parse_member(text: str, first: Written | None) -> Written:
+def _parse_member(text: str, first: Member | None) -> Member:
     shown = repr(text[:40])
     if text[0] in "*!=":
         raise InputError(f"{shown} in a record of notes")
@@ -93,4 +93,4 @@ def _parse_member(text: str, first: Written | None) -> Written:
     )
     stem = ("/" in bare) - ("\\" in bare)
     tied_back, tied_on = "]" in bare or "_" in bare, "[" in bare or "_" in bare
-    return Written(kind, rhythm, quarters, spelling, pitch, marks, stem, tied_back, tied_on, spans)
+    return Member(kind, rhythm, quarters, spelling, pitch, marks, stem, tied_back, tied_on, spans)

@@ -2,43 +2,39 @@
 
 from collections import Counter
 
+from contigtools.formats import Output
+from contigtools.formats.humdrum.syntax import one_line, reference_record
 from contigtools.formats.kern import record
 from contigtools.formats.kern.body import Body
 from contigtools.formats.kern.columns import annotation_spine, side_spines
-from contigtools.formats.kern.humdrum import one_line, reference_record
 from contigtools.formats.kern.score_signs import ScoreSigns
 from contigtools.music.piece import Piece
-from contigtools.notation.notating import notate
-from contigtools.notation.staves import lay_out
+from contigtools.notation.layout import Layout
 
 _HEADER_KEYS = ("C", "O")  # the composer and the work; other references follow the music
 
 
-def write(piece: Piece, *, split: bool = False, color: bool = False) -> str:
-    """What cannot be written is added to the piece's `left_out`."""
-    score = notate(piece)
-    layout = lay_out(score, split=split)
-    piece.left_out.update(layout.left_out)
+def write(layout: Layout, *, color: bool = False) -> Output:
+    score = layout.score
     signs = ScoreSigns(score.signs)
     header, trailer = _references(score)
     staves = [(staff, side_spines(staff, layout)) for staff in layout.staves]
     annotations = list(map(annotation_spine, score.annotations))
-    if not split:
+    if not layout.is_split:
         body = Body(layout, staves, annotations, signs, color=color).lines()
-        entries = record.records(score, layout.voices, record.played_seconds(piece))
-        own = [reference_record(*entry) for entry in entries]
-        return "\n".join([*header, *body, *trailer, *own, ""])
+        own = [reference_record(*entry) for entry in record.records(layout)]
+        return Output("\n".join([*header, *body, *trailer, *own, ""]).encode(), layout.report)
 
     lines = []
-    stem, kind = one_line(piece.name).removesuffix(".krn"), "stream" if layout.streams else "voice"
+    stem = one_line(score.name).removesuffix(".krn")
     for staff in layout.staves:
+        kind = "stream" if staff.has_streams else "voice"
         lines.append(f"!!!!SEGMENT: {stem}-{kind}{staff.entries[0][1]}.krn")
         lines += [*header, *Body(layout, [(staff, [])], [], signs, color=color).lines(), *trailer]
     lost: Counter[str] = Counter()
     for name, tokens in [*annotations, *(side for _, sides in staves for side in sides)]:
         lost[f"**{name} tokens (a split voice is one spine)"] += len(tokens)
-    piece.left_out.update(+lost)
-    return "\n".join([*lines, ""])
+    return Output("\n".join([*lines, ""]).encode(), layout.report.plus(lost))
 
 
 def _references(piece: Piece) -> tuple[list[str], list[str]]:

@@ -10,6 +10,7 @@ from struct import pack
 from typing import NamedTuple
 
 from contigtools.errors import InputError
+from contigtools.formats import Output
 from contigtools.formats.midi.conductor import (
     DRUM_CHANNEL,
     GRACE,
@@ -17,7 +18,9 @@ from contigtools.formats.midi.conductor import (
     meta_event,
     variable_length,
 )
-from contigtools.music.piece import MidiEvent, Note, Piece, Touch
+from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
+from contigtools.music.voices import Separation
+from contigtools.separation.naming import parts_of_voices
 
 Event = tuple[int, bytes]  # time and message
 Source = tuple[int, int]  # part and channel in the MIDI input
@@ -49,11 +52,11 @@ class _Key(NamedTuple):
     lead: int | None  # of a grace note: how long before its beat it starts
 
 
-def write(piece: Piece) -> bytes:
+def write(piece: Piece, separation: Separation) -> Output:
     """MIDI input keeps its ticks, velocities and other events."""
     voices: dict[int, list[Note]] = defaultdict(list)
-    for note in piece.notes:
-        voices[note.voice].append(note)
+    for note, voice in zip(piece.notes, separation.voices, strict=True):
+        voices[voice].append(note)
     if len(voices) + 2 > _MOST_TRACKS:
         raise InputError(f"a MIDI file holds at most {_MOST_TRACKS:,} tracks")
     clock = _Clock(_file_ticks(piece), piece.ticks_per_quarter)
@@ -72,11 +75,20 @@ def write(piece: Piece) -> bytes:
         elif event.data[0] in (0xF0, 0xFF) and not event.data.startswith(_TRACK_ONLY):
             conductor.append((event.time, event.data))
     drums = [(time, data) for time, _, data in by_channel.pop(DRUM_CHANNEL, ())]
-    tracks = [conductor, *_voice_tracks(piece, dict(sorted(voices.items())), by_channel, clock)]
+    parts = parts_of_voices(piece, separation)
+    tracks = [conductor, *_voice_tracks(parts, dict(sorted(voices.items())), by_channel, clock)]
     if any(data[0] == 0x90 + DRUM_CHANNEL for _, data in drums):
         tracks.append([(0, meta_event(_TRACK_NAME, b"Drums")), *drums])
     header = b"MThd" + pack(">LHHH", 6, 1, len(tracks), clock.ticks)
-    return header + b"".join(_chunk(track, clock.at(piece.length)) for track in tracks)
+    data = header + b"".join(_chunk(track, clock.at(piece.length)) for track in tracks)
+    if any(
+        note.onset * clock.ticks % clock.piece_ticks
+        or note.duration * clock.ticks % clock.piece_ticks
+        for note in piece.notes
+    ):
+        rounded = f"times were rounded to MIDI ticks, {_ROUNDED_TICKS} to the quarter note"
+        return Output(data, piece.report.plus(None, rounded))
+    return Output(data, piece.report)
 
 
 def _file_ticks(piece: Piece) -> int:
@@ -86,12 +98,11 @@ def _file_ticks(piece: Piece) -> int:
     ticks //= gcd(ticks, *{time for note in piece.notes for time in (note.onset, note.duration)})
     if ticks <= _MOST_TICKS:
         return lcm(ticks, 480) if lcm(ticks, 480) <= _MOST_TICKS else ticks
-    piece.notices.append(f"times were rounded to MIDI ticks, {_ROUNDED_TICKS} to the quarter note")
     return _ROUNDED_TICKS
 
 
 def _voice_tracks(
-    piece: Piece,
+    parts: dict[int, Part],
     voices: dict[int, list[Note]],
     by_channel: dict[int, list[MidiEvent]],
     clock: _Clock,
@@ -106,10 +117,9 @@ def _voice_tracks(
     kind_of = {source: kinds[setup] for source, setup in controls.items()}
     channels = _share_channels([kind_of[source] for source in sources])
     spare = [channel for channel in _CHANNELS if channel not in channels]
-    word = "Stream" if piece.separation and piece.separation.streams else "Voice"
     tracks, ready = [], set()
     for (voice, notes), source, channel in zip(voices.items(), sources, channels, strict=True):
-        track = [(0, meta_event(_TRACK_NAME, f"{word} {voice}".encode()))]
+        track = [(0, meta_event(_TRACK_NAME, parts[voice].name.encode()))]
         for depth, layer in enumerate(_unnested(_timed(notes, clock))):
             if depth:
                 channel = spare.pop() if spare else _CHANNELS[_CHANNELS.index(channel) - 1]

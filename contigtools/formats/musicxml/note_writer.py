@@ -7,8 +7,8 @@ from itertools import groupby
 
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
-from contigtools.music.piece import Note, Piece
-from contigtools.music.pitch import step_alter_octave
+from contigtools.music.piece import Note
+from contigtools.music.pitch import Interval, as_written, step_alter_octave
 from contigtools.music.rhythm import reduced
 from contigtools.notation.layout import Chord, Layer, Notehead
 
@@ -17,24 +17,31 @@ _SLUR_NUMBERS = 8  # MusicXML has 16: slurs take the odd ones, phrase marks the 
 
 
 class NoteWriter:
-    def __init__(self, piece: Piece, division: int, identified: list[Note]) -> None:
-        self._piece = piece
+    def __init__(
+        self, ticks_per_quarter: int, division: int, identified: list[Note], left_out: Counter[str]
+    ) -> None:
+        self._quarter, self._left_out = ticks_per_quarter, left_out
+        self._transposition = 0, 0
         self._division = division  # in ticks
         self._indices = {id(note): index for index, note in enumerate(identified)}
         self._heads_written: Counter[int] = Counter()
         self._accidentals: dict[int, str] = {}
         self._brackets: dict[int, str] = {}
 
-    def begin_measure(self, layers: list[Layer], signature: dict[str, int]) -> None:
+    def begin_measure(
+        self, layers: list[Layer], signature: dict[str, int], transposition: Interval
+    ) -> None:
         """Decide which heads show an accidental, and where tuplets start and stop."""
-        self._accidentals, self._brackets = {}, {}
+        self._accidentals, self._brackets, self._transposition = {}, {}, transposition
         in_force: dict[tuple[str, int], int] = {}
         chords = layers[0]
         if len(layers) > 1:
             chords = sorted((c for layer in layers for c in layer), key=lambda chord: chord.time)
         for chord in chords:
             for head in chord.heads:
-                step, alter, octave = step_alter_octave(head.note.spelling)
+                step, alter, octave = step_alter_octave(
+                    as_written(head.note.spelling, self._transposition)
+                )
                 expected = in_force.get((step, octave), signature.get(step, 0))
                 if alter != expected and not head.tied_back and alter in ACCIDENTALS:
                     in_force[step, octave] = alter
@@ -50,7 +57,7 @@ class NoteWriter:
         start = 0
         for index, chord in enumerate(run):
             length = chord.time + chord.duration - run[start].time
-            plain = reduced(length, self._piece.ticks_per_quarter)[1].bit_count() == 1
+            plain = reduced(length, self._quarter)[1].bit_count() == 1
             if (plain and index > start) or chord is run[-1]:
                 self._brackets[id(run[start])] = '<tuplet type="start"/>'
                 self._brackets[id(chord)] = (
@@ -94,8 +101,9 @@ class NoteWriter:
         for head in chord.heads:
             ties = '<tie type="stop"/>' * head.tied_back + '<tie type="start"/>' * head.tied_on
             notations = ties.replace("<tie", "<tied") + shared + self._marks(head, chord.rhythm)
+            pitch = tags.pitch(as_written(head.note.spelling, self._transposition))
             lines.append(
-                f"<note{self._id(head)}>{grace}{joins}{tags.pitch(head.note.spelling)}{duration}"
+                f"<note{self._id(head)}>{grace}{joins}{pitch}{duration}"
                 f"{ties}<voice>{voice}</voice>{shape}{self._accidentals.get(id(head), '')}"
                 f"{modification}{_STEMS[chord.stem]}{beams}"
                 f"{notations and f'<notations>{notations}</notations>'}{lyrics}</note>"
@@ -106,7 +114,7 @@ class NoteWriter:
     def _marks(self, head: Notehead, rhythm: str) -> str:
         xml, lost = tags.marks(head.marks, rhythm)
         if lost:
-            self._piece.left_out["marks that MusicXML lacks"] += lost
+            self._left_out["marks that MusicXML lacks"] += lost
         return xml
 
     def _id(self, head: Notehead) -> str:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from math import gcd
 from operator import itemgetter
 
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.note_writer import NoteWriter
 from contigtools.formats.musicxml.vocabulary import HAIRPINS, METER_SYMBOLS
-from contigtools.music.keys import alterations, fifths_of, key_of
+from contigtools.music.keys import alterations, fifths_of, key_of, signature_of, transposed_fifths
 from contigtools.music.meter import Bars, bar_quarters
-from contigtools.music.piece import Direction, Piece, SignKind
+from contigtools.music.piece import Direction, SignKind
+from contigtools.music.pitch import Interval
 from contigtools.notation.layout import Layer, Layout, Measure, Staff
 
 Placed = tuple[int, str]  # a time, and the XML that stands there
@@ -29,8 +30,9 @@ _WEDGES = {sign: name for name, sign in HAIRPINS.items()}
 class StaffWriter:
     """Holds what all the staves of a layout share."""
 
-    def __init__(self, piece: Piece, layout: Layout, ids: bool) -> None:
-        self._piece, self._layout = piece, layout
+    def __init__(self, layout: Layout, ids: bool) -> None:
+        piece = self._piece = layout.score
+        self._layout = layout
         self._starts = [measure.start for measure in layout.measures]
         self._signs: dict[int, dict[SignKind, str]] = defaultdict(dict)
         for time, kind, text in piece.signs:
@@ -40,24 +42,27 @@ class StaffWriter:
         for staff in layout.staves:
             times.update(c.duration for layers in staff.measures for layer in layers for c in layer)
         self._division = gcd(piece.ticks_per_quarter, *times)
-        self._notes = NoteWriter(piece, self._division, layout.notes if ids else [])
-        self._frames = self._frame_measures()
-        if sections := sum(sign.kind == "section" for sign in piece.signs):
-            piece.left_out["section labels"] += sections
+        self.left_out = Counter({"section labels": sum(s.kind == "section" for s in piece.signs)})
+        identified = layout.notes if ids else []
+        self._notes = NoteWriter(piece.ticks_per_quarter, self._division, identified, self.left_out)
+        intervals = {staff.part.transposition for staff in layout.staves}
+        self._frames = {interval: self._frame_measures(interval) for interval in intervals}
 
     def lines(self, staff: Staff) -> list[str]:
         directions: dict[int, list[Placed]] = defaultdict(list)
         for placed in sorted(self._directions(staff), key=itemgetter(0)):
             directions[self._measure_at(placed[0])].append(placed)
-        lines = []
+        lines, interval = [], staff.part.transposition
         for index, (measure, layers) in enumerate(
             zip(self._layout.measures, staff.measures, strict=True)
         ):
-            opening, attributes, signature, closing = self._frames[index]
+            opening, attributes, signature, closing = self._frames[interval][index]
             if not index or staff.clefs[index] != staff.clefs[index - 1]:
                 attributes += f"<clef>{_CLEFS[staff.clefs[index]]}</clef>"
+            if not index and any(interval):
+                attributes += _transpose(*interval)
             lines.append(opening + (attributes and f"<attributes>{attributes}</attributes>"))
-            self._notes.begin_measure(layers, signature)
+            self._notes.begin_measure(layers, signature, interval)
             for voice, layer in enumerate(layers, 1):
                 if voice > 1:
                     length = (measure.end - measure.start) // self._division
@@ -95,7 +100,7 @@ class StaffWriter:
     def _measure_at(self, time: int) -> int:
         return max(bisect_right(self._starts, time) - 1, 0)
 
-    def _frame_measures(self) -> list[tuple[str, str, dict[str, int], str]]:
+    def _frame_measures(self, interval: Interval) -> list[tuple[str, str, dict[str, int], str]]:
         """For each measure: its opening, its attributes, the key's accidentals and its closing.
 
         A sign that changes within a measure shows from the next.
@@ -111,7 +116,8 @@ class StaffWriter:
             while coming and coming[-1][0] <= measure.start:
                 changes |= coming.pop()[1]
             holding |= changes
-            attributes = _key(holding) * ("key_signature" in changes) + _time(changes)
+            shows_key = "key_signature" in changes or (not index and interval[1] % 12 > 0)
+            attributes = _key(holding, interval) * shows_key + _time(changes)
             if not index:
                 divisions = self._piece.ticks_per_quarter // self._division
                 attributes = f"<divisions>{divisions}</divisions>{attributes}"
@@ -122,7 +128,7 @@ class StaffWriter:
             opening += tags.left_barline(styles[index], changes.get("ending", ""))
             last = measure is measures[-1] or "ending" in self._signs.get(measure.end, ())
             closing = tags.right_barline(styles[index + 1], holding.get("ending", "") * last)
-            signature = alterations(holding.get("key_signature", ""))
+            signature = alterations(signature_of(_written_fifths(holding, interval)))
             frames.append((opening, attributes, signature, closing + "</measure>"))
         return frames
 
@@ -133,7 +139,7 @@ class StaffWriter:
             placed += [
                 (time, _tempo(signs)) for time, signs in self._signs.items() if _tempo(signs)
             ]
-        if self._layout.streams:
+        if staff.has_streams:
             placed += [
                 (time, _direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
                 for time, stream in staff.entries
@@ -194,13 +200,29 @@ def _tempo(signs: dict[SignKind, str]) -> str:
     )
 
 
-def _key(signs: dict[SignKind, str]) -> str:
+def _transpose(steps: int, semitones: int) -> str:
+    octaves = int(semitones / 12)
+    change = f"<octave-change>{octaves}</octave-change>" if octaves else ""
+    return (
+        f"<transpose><diatonic>{steps - 7 * octaves}</diatonic>"
+        f"<chromatic>{semitones - 12 * octaves}</chromatic>{change}</transpose>"
+    )
+
+
+def _written_fifths(signs: dict[SignKind, str], interval: Interval) -> int:
+    return transposed_fifths(
+        fifths_of(signs.get("key_signature", "")), (-interval[0], -interval[1])
+    )
+
+
+def _key(signs: dict[SignKind, str], interval: Interval) -> str:
     fifths = fifths_of(signs.get("key_signature", ""))
     modes = {
         key_of(fifths, False): "<mode>major</mode>",
         key_of(fifths, True): "<mode>minor</mode>",
     }
-    return f"<key><fifths>{fifths}</fifths>{modes.get(signs.get('key', ''), '')}</key>"
+    mode = modes.get(signs.get("key", ""), "")
+    return f"<key><fifths>{_written_fifths(signs, interval)}</fifths>{mode}</key>"
 
 
 def _time(signs: dict[SignKind, str]) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from io import BytesIO
 
+from contigtools.formats import Output
 from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
-from contigtools.music.piece import Piece
-from contigtools.notation.notating import notate
-from contigtools.notation.staves import lay_out
+from contigtools.music.instruments import PROGRAM_NAMES
+from contigtools.music.piece import Part, Piece
+from contigtools.notation.layout import Layout
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DOCTYPE = (
@@ -19,22 +20,15 @@ _DOCTYPE = (
 _ROLES = {key: role for role, key in CREATORS.items()}
 
 
-def write(piece: Piece, *, compressed: bool = False, ids: bool = False) -> bytes:
+def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Output:
     """The score; as an .mxl archive if `compressed`.
 
     With `ids`, head `k` of the piece's note `i` has the id "n{i}-{k}".
     """
-    score = notate(piece)
-    layout = lay_out(score)
-    piece.left_out.update(layout.left_out)
-    writer = StaffWriter(score, layout, ids)
+    score, writer = layout.score, StaffWriter(layout, ids)
     entries, parts = [], []
     for number, staff in enumerate(layout.staves, 1):
-        name = staff.name or f"Streams {number}"
-        entries.append(
-            f'<score-part id="P{number}">{tag("part-name", name)}<score-instrument id="I{number}">'
-            "<instrument-name>Piano</instrument-name></score-instrument></score-part>"
-        )
+        entries.append(_score_part(number, staff.part))
         parts += [f'<part id="P{number}">', *writer.lines(staff), "</part>"]
     if len(entries) > 1:
         entries.insert(
@@ -44,7 +38,19 @@ def write(piece: Piece, *, compressed: bool = False, ids: bool = False) -> bytes
     lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
     lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
     data = "\n".join(lines).encode()
-    return _archive(data) if compressed else data
+    return Output(_archive(data) if compressed else data, layout.report.plus(writer.left_out))
+
+
+def _score_part(number: int, part: Part) -> str:
+    """Without an instrument, programs would choose one by the name: a choir for "Voice 1"."""
+    instrument = part.instrument or PROGRAM_NAMES[part.program or 0]
+    sound = "" if part.program is None else f"<midi-program>{part.program + 1}</midi-program>"
+    return (
+        f'<score-part id="P{number}">{tag("part-name", part.name)}'
+        f'<score-instrument id="I{number}">{tag("instrument-name", instrument)}</score-instrument>'
+        + (sound and f'<midi-instrument id="I{number}">{sound}</midi-instrument>')
+        + "</score-part>"
+    )
 
 
 def _header(piece: Piece) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from contigtools.errors import InputError
 from contigtools.formats.tsv.cells import REQUIRED
-from contigtools.streams.joining import tsv_bytes
+from contigtools.formats.tsv.sheet import tsv_bytes
 
 _OPTIONAL = ("piece", "beat", "part", "voice", "pin")
 _QUARTERS_PER_SECOND = 2  # the tempo of a piece that states none

@@ -83,13 +83,10 @@ def from_stream(stream: Any) -> Piece:
     return piece
 
 
-def to_score(piece: Piece) -> Any:
-    """A music21 score with a part for each voice."""
+def to_score(musicxml: bytes) -> Any:
     from music21.converter import parseData
 
-    from contigtools.formats.musicxml.writer import write
-
-    return parseData(write(piece).decode(), format="musicxml")
+    return parseData(musicxml.decode(), format="musicxml")
 
 
 @contextmanager

@@ -1,13 +1,21 @@
 """The table: Humdrum with one record a note, which carries a whole piece between commands."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from operator import attrgetter
 
 from contigtools.errors import InputError
-from contigtools.formats.kern.humdrum import lines_of, parse_reference
-from contigtools.formats.table.escapes import escape, unescape
+from contigtools.formats import Output
+from contigtools.formats.humdrum.escapes import escape, unescape
+from contigtools.formats.humdrum.syntax import lines_of, parse_reference
 from contigtools.formats.table.heads import heads_cell, parse_heads
-from contigtools.formats.table.records import Record, read_records, stated_ticks, write_records
+from contigtools.formats.table.records import (
+    Record,
+    read_records,
+    stated_ticks,
+    stated_version,
+    write_records,
+)
 from contigtools.formats.tsv.cells import (
     REQUIRED,
     Columns,
@@ -19,17 +27,20 @@ from contigtools.formats.tsv.cells import (
 )
 from contigtools.formats.tsv.times import EXPECTED, read_times, time_cells
 from contigtools.music.meter import Bars
-from contigtools.music.piece import Head, Note, Piece, Separation, Touch
+from contigtools.music.piece import Head, Note, Piece, Played, Touch
 from contigtools.music.pitch import SPELLING, midi_number
+from contigtools.music.voices import Separation
+from contigtools.timing.played import has_own_seconds
 
 # These always stand first and in this order, so that awk can count on their places.
 FIXED = (*REQUIRED, "bar", "beat", "part", "contig", "fragment", "voice", "confidence", "step")
 OPTIONAL = ("pin", "layer", "staff", "stem", "grace", "spelling", "written", "touch")
-_COUNTS = ("part", "contig", "fragment", "voice", "step", "pin", "layer", "staff", "stem", "grace")
+_SINCE_2 = ("hand", "seconds", "release")
+_COUNTS = ("part", "pin", "layer", "staff", "stem", "grace")
 _RENAMED = "x-"  # before a passed-through column whose name means something else here
 
 
-def write(piece: Piece) -> str:
+def write(piece: Piece, separation: Separation) -> Output:
     notes, ticks = piece.notes, piece.ticks_per_quarter
     onsets = [note.onset for note in notes]
     places = mapped(Bars(piece).locate, onsets)
@@ -39,7 +50,7 @@ def write(piece: Piece) -> str:
         "pitch": mapped(str, [note.pitch for note in notes]),
         "bar": mapped(escape, [bar for bar, _ in places]),
         "beat": time_cells([beat for _, beat in places], ticks),
-        "confidence": confidence_cells(notes, "."),
+        "confidence": confidence_cells(separation.confidences, "."),
         "spelling": [note.spelling or "." for note in notes],
         "written": mapped(lambda heads: heads_cell(heads, ticks), [note.heads for note in notes]),
         "touch": mapped(lambda touch: " ".join(map(str, touch or ".")), [n.touch for n in notes]),
@@ -47,21 +58,29 @@ def write(piece: Piece) -> str:
     for name in _COUNTS:
         numbers = list(map(attrgetter("grace_order" if name == "grace" else name), notes))
         cells[name] = count_cells(numbers, ".")
+    for name in "contig", "fragment", "voice", "step", "hand":
+        cells[name] = count_cells(getattr(separation, f"{name}s"), ".")
     blanks = ["."] * len(notes)
-    names = [*FIXED, *(name for name in OPTIONAL if cells[name] != blanks)]
+    if has_own_seconds(piece):
+        played = [note.played or (None, None) for note in notes]
+        for name, times in zip(("seconds", "release"), zip(*played, strict=True), strict=True):
+            cells[name] = ["." if time is None else repr(time) for time in times]
+    optional = *OPTIONAL, *_SINCE_2
+    names = [*FIXED, *(name for name in optional if cells.get(name, blanks) != blanks)]
     columns = [cells[name] for name in names]
     for index, name in enumerate(piece.extra_columns):
-        clashes = name.lower() in (*FIXED, *OPTIONAL) or name.startswith((_RENAMED, "kern"))
+        clashes = name.lower() in (*FIXED, *optional) or name.startswith((_RENAMED, "kern"))
         names.append(_RENAMED * clashes + escape(name))
         columns.append(mapped(escape, [note.extra[index] for note in notes]))
-    return "\n".join(
+    text = "\n".join(
         [
             "\t".join(f"**{name}" for name in names),
             *map("\t".join, zip(*columns, strict=True)),
-            *write_records(piece),  # before the terminator, so that a table cut short is noticed
+            *write_records(piece, separation),  # before the end, so that a cut is noticed
             "\t".join(["*-"] * len(names)) + "\n",
         ]
     )
+    return Output(text.encode(), piece.report)
 
 
 def read(data: bytes, name: str) -> Piece:
@@ -73,16 +92,34 @@ def read(data: bytes, name: str) -> Piece:
             cell = columns.cells[column][times.index(min(times))]
             raise columns.refusal(column, cell, f"{EXPECTED}, and not negative")
     scale = ticks // stated if stated else 0
-    extras = [column for column in columns.cells if column not in (*FIXED, *OPTIONAL)]
+    known = [*FIXED, *OPTIONAL, *("hand", "release") * (stated_version(records) > 1)]
+    struck = columns.seconds("seconds")
+    known += ["seconds"] * bool(struck)
+    extras = [column for column in columns.cells if column not in known]
     piece = Piece(name, ticks, _notes(columns, extras, onsets, durations, ticks, scale))
     piece.extra_columns = tuple(unescape(column.removeprefix(_RENAMED)) for column in extras)
+    released = columns.seconds("release") if "release" in known else None
+    for note, played in zip(piece.notes, map(Played, struck or (), released or repeat(None))):
+        note.played = played
+    piece.recorded = _separation(columns, has_hands="hand" in known)
     read_records(piece, records, scale)
     fit_length(piece, columns.lines)
-    if not all(note.voice for note in piece.notes):
-        piece.separation = None
-    elif piece.notes and not piece.separation:
-        piece.separation = Separation("")
+    if not (piece.recorded.groups or any(piece.recorded.voices) or any(piece.recorded.contigs)):
+        piece.recorded = None
     return piece
+
+
+def _separation(columns: Columns, *, has_hands: bool) -> Separation:
+    voices = columns.counts("voice", high=10**7)
+    return Separation(
+        columns.counts("contig", high=10**7),
+        columns.counts("fragment"),
+        voices,
+        columns.counts("hand", high=2) if has_hands else [0] * len(voices),
+        columns.confidences(),
+        columns.counts("step", high=10**7),
+        is_connected=all(voices),
+    )
 
 
 def _split(lines: list[str]) -> tuple[Columns, list[Record]]:
@@ -157,11 +194,6 @@ def _notes(
             columns.parse("touch", _touch, "a MIDI channel, a velocity and a release velocity"),
             zip(*extra_cells, strict=True) if extras else [()] * len(onsets),
             columns.counts("pin"),
-            columns.counts("contig", high=10**7),
-            columns.counts("fragment"),
-            columns.counts("voice", high=10**7),
-            columns.confidences(),
-            columns.counts("step", high=10**7),
         )
     )
 

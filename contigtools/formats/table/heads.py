@@ -5,8 +5,8 @@
 
 import re
 
-from contigtools.formats.kern.humdrum import ORNAMENTS
-from contigtools.formats.table.escapes import escape, unescape
+from contigtools.formats.humdrum.escapes import escape, unescape
+from contigtools.formats.humdrum.syntax import ORNAMENTS
 from contigtools.music.piece import Head, SpanEnd
 from contigtools.music.rhythm import ticks_of
 

@@ -2,32 +2,39 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
 from contigtools.errors import InputError
-from contigtools.formats.kern.humdrum import parse_reference, reference_record
-from contigtools.formats.table.escapes import escape, unescape
-from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
+from contigtools.formats.humdrum.escapes import escape, unescape
+from contigtools.formats.humdrum.parts import (
+    count,
+    group_words,
+    parse_group,
+    parse_part,
+    part_words,
+)
+from contigtools.formats.humdrum.syntax import parse_reference, reference_record
+from contigtools.limits import MAX_BARS, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
 from contigtools.music.piece import (
     Annotation,
     Barline,
     Direction,
     MidiEvent,
-    Part,
     Piece,
-    Separation,
     Sign,
 )
 from contigtools.music.signs import is_direction, is_sign
+from contigtools.music.voices import Separation
 
 PREFIX = "vsep-"
-VERSION = "1"
+VERSION = "2"  # 1 has no groups, hands or played times, and of a part only its name
 
 Record = tuple[int, str, str]  # line, key, value
 
 
-def write_records(piece: Piece) -> Iterator[str]:
+def write_records(piece: Piece, separation: Separation) -> Iterator[str]:
     def record(key: str, *words: object) -> str:
         texts = [escape(word) if isinstance(word, str) else str(word) for word in words]
         return " ".join([f"!!!{PREFIX}{key}:", *texts])
@@ -40,10 +47,13 @@ def write_records(piece: Piece) -> Iterator[str]:
         plain = reference_record(key, value)
         is_exact = parse_reference(plain) == (key, value) and not key.startswith(PREFIX)
         yield plain if is_exact else record("reference", key, value)
-    if separation := piece.separation:
+    if piece.source:
+        yield record("source", piece.source)
+    if separation.is_connected:
         flags = int(separation.streams), int(separation.used_staves)
         yield record("separation", separation.policy, *flags, *separation.order)
-    yield from (record("part", number, part.name) for number, part in piece.parts.items())
+    yield from (record("part", *part_words(*entry)) for entry in piece.parts.items())
+    yield from (record("group", *group_words(group)) for group in separation.groups)
     yield from (record("sign", *sign) for sign in piece.signs)
     yield from (record("barline", *barline) for barline in piece.barlines)
     yield from (record("direction", *each[:3], *each.parts) for each in piece.directions)
@@ -57,12 +67,21 @@ def write_records(piece: Piece) -> Iterator[str]:
         )
 
 
+def stated_version(records: list[Record]) -> int:
+    """1 for a table that does not say."""
+    for line, key, value in records:
+        if key == PREFIX + "table":
+            if value not in ("1", VERSION):
+                cause = f"table version {value[:20]!r}; this release reads 1 and {VERSION}"
+                raise InputError(cause, line)
+            return int(value)
+    return 1
+
+
 def stated_ticks(records: list[Record]) -> int:
     """The ticks a quarter that the records count in; 0 if they do not say."""
     ticks = 0
     for line, key, value in records:
-        if key == PREFIX + "table" and value != VERSION:
-            raise InputError(f"table version {value[:20]!r}; this release reads {VERSION}", line)
         if key == PREFIX + "ticks":
             ticks = int(value) if re.fullmatch("[0-9]{1,18}", value) else 0
             if not 0 < ticks <= MAX_TICKS_PER_QUARTER:
@@ -71,7 +90,10 @@ def stated_ticks(records: list[Record]) -> int:
 
 
 def read_records(piece: Piece, records: list[Record], scale: int) -> None:
-    """`scale` is how many of the piece's ticks make one of the records'; 0 if that is unknown."""
+    """Adds to the piece and to its recorded separation.
+
+    `scale` is how many of the piece's ticks make one of the records'; 0 if that is unknown.
+    """
     for line, key, value in records:
         if not key.startswith(PREFIX):
             piece.references.append((key, value))
@@ -95,10 +117,8 @@ def read_records(piece: Piece, records: list[Record], scale: int) -> None:
 
 
 def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
-    def count(word: str, most: int = MAX_NOTES) -> int:
-        if not 0 <= int(word) <= most:
-            raise ValueError(word)
-        return int(word)
+    recorded = piece.recorded
+    assert recorded
 
     def ticks(word: str) -> int:
         return count(word, MAX_QUARTERS * piece.ticks_per_quarter // scale) * scale
@@ -116,11 +136,20 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
             piece.annotations[-1].tokens.append((ticks(time), text))
         case "spine", name if name.isalnum() and name != "kern":
             piece.annotations.append(Annotation(name, []))
-        case "part", part, name:
-            piece.parts[count(part)] = Part(name)
+        case "part", *_:
+            piece.parts.update([parse_part(words)])
+        case "group", *_:
+            piece.recorded = replace(recorded, groups=(*recorded.groups, parse_group(words)))
         case "separation", policy, streams, staves, *order:
-            closed = list(map(count, order))
-            piece.separation = Separation(policy, streams == "1", closed, staves == "1")
+            piece.recorded = replace(
+                recorded,
+                policy=policy,
+                streams=streams == "1",
+                order=tuple(map(count, order)),
+                used_staves=staves == "1",
+            )
+        case "source", source:
+            piece.source = source
         case "reference", name, text:
             piece.references.append((name, text))
         case "midi", _:

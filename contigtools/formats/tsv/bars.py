@@ -51,16 +51,10 @@ def _last_onset(places: list[tuple[int, int]], before: int) -> int:
     return places[bisect_left(places, (before, before)) - 1][0]
 
 
-def add_tempo(piece: Piece, seconds: Sequence[str]) -> None:
+def add_tempo(piece: Piece, seconds: Sequence[float]) -> None:
     """The mean tempo between the first onset and the last."""
-    try:
-        times = [
-            (note.onset, float(cell.replace(",", ".")))
-            for note, cell in zip(piece.notes, seconds, strict=True)
-        ]
-        (first, start), (last, end) = min(times), max(times)
-        tempo = 60 * (last - first) / piece.ticks_per_quarter / (end - start)
-    except (ValueError, ZeroDivisionError):
-        return
+    times = [(note.onset, time) for note, time in zip(piece.notes, seconds, strict=True)]
+    (first, start), (last, end) = min(times), max(times)
+    tempo = 60 * (last - first) / piece.ticks_per_quarter / (end - start) if end > start else 0
     if 1 <= tempo <= 10_000:
         piece.signs.insert(0, Sign(0, "tempo", f"{tempo:.6g}"))

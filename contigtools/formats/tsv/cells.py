@@ -1,11 +1,12 @@
 """Columns of text as numbers, for the table and for TSV. Each distinct cell is parsed once."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from math import isfinite
 from typing import TypeVar
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
-from contigtools.music.piece import Note, Piece
+from contigtools.music.piece import Piece
 
 Value = TypeVar("Value")
 Key = TypeVar("Key", bound=Hashable)
@@ -70,6 +71,14 @@ class Columns:
     def confidences(self) -> list[float | None]:
         return self.parse("confidence", _confidence, "empty or a number from 0 to 1")
 
+    def seconds(self, name: str) -> list[float] | None:
+        """None unless the column is there, with a number in every row."""
+        try:
+            times = [float(cell.replace(",", ".")) for cell in self.cells.get(name, ())]
+        except ValueError:
+            return None
+        return times if times and all(map(isfinite, times)) else None
+
 
 def whole_number(cell: str, low: int, high: int) -> int:
     """Spreadsheets and pandas may write 60 as 60.0 or 60,00."""
@@ -94,8 +103,7 @@ def count_cells(numbers: Sequence[float | None], blank: str) -> list[str]:
     return mapped(lambda number: str(number) if number else blank, numbers)
 
 
-def confidence_cells(notes: Iterable[Note], blank: str) -> list[str]:
-    confidences = [note.confidence for note in notes]
+def confidence_cells(confidences: Iterable[float | None], blank: str) -> list[str]:
     return mapped(lambda value: blank if value is None else f"{value:.4f}", confidences)
 
 

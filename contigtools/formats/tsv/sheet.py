@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from contigtools.errors import InputError
 from contigtools.formats.tsv.cells import REQUIRED
@@ -14,6 +14,12 @@ Row = tuple[int, list[str]]  # line number and cells
 _MOST_TITLE_LINES = 100
 _FORMULA = re.compile(r"'*(?![+-]?[0-9.]*(?:[eE][+-]?[0-9]+)?$)\s*[=+@-]")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:([., '\u00a0\u202f])[0-9]{3})+")
+
+
+def tsv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 def as_text(cell: str) -> str:

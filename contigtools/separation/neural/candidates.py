@@ -9,17 +9,16 @@ from math import prod
 import numpy as np
 
 from contigtools.networks.layers import Ints
-from contigtools.separation.candidate import Candidate
 from contigtools.separation.contigs import Contig
 from contigtools.separation.neural import confidence
 from contigtools.separation.neural.boundaries import boundaries_of_links, closing_order
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.model import Model, model_for
+from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.policy import NeuralPolicy
 from contigtools.separation.neural.voicing import Voicing, find_voices
-from contigtools.separation.texture import Guidance, Texture
+from contigtools.separation.policy import Candidate, Guidance
+from contigtools.separation.texture import Texture
 
-# Each is a product over the connection's links, and so is the score, of their confidences.
-FEATURES = ("as_successor", "as_predecessor", "same_rank")
 BOUNDARIES_AT_ONCE = 50  # rating each alone is slow, and all at once could fill the memory
 
 Links = dict[int, int]  # from each note after the boundary to the note before it
@@ -27,10 +26,10 @@ Ratings = dict[tuple[int, int], list[float]]  # the confidence and the features 
 
 
 def candidates(
+    model: Model,
     texture: Texture,
     contigs: list[Contig],
     guidance: Guidance,
-    model_file: str | None,
     boundaries: Container[int],
     top: int,
     taken: bool,
@@ -38,7 +37,6 @@ def candidates(
     """Rank 1 is the choice for the piece as a whole; a rival may score higher on the spot."""
     if len(contigs) < 2:
         return
-    model = model_for(texture, model_file)
     voicing = find_voices(model, Notes.of(texture), guidance)
     boundary_of = boundaries_of_links(texture, contigs, voicing.before)
     made: dict[int, Links] = {number: {} for number in range(1, len(contigs))}
@@ -93,11 +91,13 @@ def _rate_links(model: Model, voicing: Voicing, connections: Iterable[Links]) ->
     rated = confidence.probabilities(model.weights["confidence"], described)
     scores = np.where(voicing.before[after] == before, voicing.confidences[after], rated)
     evidence = confidence.weigh_links(voicing.scores, before, after)
-    rows = np.stack([scores, *(getattr(evidence, name) for name in FEATURES)], 1).tolist()
+    rows = np.stack(
+        [scores, *(getattr(evidence, name) for name in NeuralPolicy.features)], 1
+    ).tolist()
     return dict(zip(pairs, rows, strict=True))
 
 
 def _rate(links: Links, ratings: Ratings) -> tuple[float, list[float], list[tuple[int, int]]]:
-    rows = [[1.0] * (1 + len(FEATURES)), *map(ratings.__getitem__, links.items())]
+    rows = [[1.0] * (1 + len(NeuralPolicy.features)), *map(ratings.__getitem__, links.items())]
     score, *features = [prod(column) for column in zip(*rows, strict=True)]
     return score, features, [(before, after) for after, before in links.items()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from contigtools.separation.neural.counting import count_voices
 from contigtools.separation.neural.features import Notes, Slices
-from contigtools.separation.neural.model import model_for
+from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.scoring import score
 from contigtools.separation.texture import Texture
 
@@ -14,12 +14,12 @@ LEAST_LOGIT = -1.5  # under even odds, since the other notes of a chord share th
 
 
 def shared_notes(
-    texture: Texture, voices: int | None, model_file: str | None
+    model: Model, texture: Texture, voices: int | None
 ) -> tuple[int | None, list[int]]:
     """The number of voices, and the notes to double: likeliest first, while a voice is free."""
     if not texture.onsets:
         return voices, []
-    model, notes = model_for(texture, model_file), Notes.of(texture)
+    notes = Notes.of(texture)
     voices = voices or count_voices(model.weights, notes)
     logits = score(*model, notes, voices).shared
     slices = Slices.of(notes.onsets, notes.ends)

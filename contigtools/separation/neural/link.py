@@ -7,22 +7,15 @@ import numpy as np
 from contigtools.separation.contigs import Contig, connection_count
 from contigtools.separation.neural.boundaries import boundaries_of_links, closing_order
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.model import model_for
+from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.voicing import find_voices
-from contigtools.separation.texture import Guidance, Linking, Texture
+from contigtools.separation.policy import Guidance, Linking
+from contigtools.separation.texture import Texture
 
 
-def link(
-    texture: Texture,
-    contigs: list[Contig],
-    guidance: Guidance,
-    model_file: str | None = None,
-    stop: float = 1.0,
-    min_confidence: float = 0.0,
-) -> Linking:
-    if not texture.onsets:
-        return Linking([], [], [], [])
-    voicing = find_voices(model_for(texture, model_file), Notes.of(texture), guidance)
+def link(model: Model, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
+    stop, min_confidence = guidance.stop, guidance.min_confidence
+    voicing = find_voices(model, Notes.of(texture), guidance)
     boundaries = boundaries_of_links(texture, contigs, voicing.before)
     order = closing_order(voicing, boundaries, len(contigs))[: connection_count(contigs, stop)]
     step_of = np.zeros(len(contigs), int)

@@ -14,7 +14,7 @@ from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.features import Notes, Slices
 from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.scoring import Scores, score
-from contigtools.separation.texture import Guidance
+from contigtools.separation.policy import Guidance
 
 STAFF_COST = 3.0  # nats a note, by the squared staves between it and its voice's share of them
 STAFF_CHANGE_COST = 6.0  # nats a link

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from contigtools.separation.candidate import Candidate
 from contigtools.separation.contigs import Contig
 from contigtools.separation.paper.connect import most_voices, resume
 from contigtools.separation.paper.score import Scorer
 from contigtools.separation.paper.weights import Weights
-from contigtools.separation.texture import Linking, Texture
+from contigtools.separation.policy import Candidate, Linking
+from contigtools.separation.texture import Texture
 
 
 def candidates(

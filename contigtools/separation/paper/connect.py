@@ -12,7 +12,8 @@ from contigtools.separation.paper.blocks import Block, blocks_of
 from contigtools.separation.paper.features import Boundary, Columns
 from contigtools.separation.paper.score import Scorer
 from contigtools.separation.paper.weights import Weights
-from contigtools.separation.texture import Linking, Texture
+from contigtools.separation.policy import Linking
+from contigtools.separation.texture import Texture
 
 Connection = tuple[int, Boundary, Columns]  # boundary n lies between contigs n and n + 1, from 1
 

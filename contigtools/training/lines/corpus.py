@@ -19,7 +19,7 @@ from contigtools.metrics.reference_files import TRUTH_ENDING
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.running import observe
+from contigtools.separation.observing import observe
 from contigtools.streams.cutting import sources
 from contigtools.streams.folders import scores_under
 from contigtools.training.lines.batches import Repertoire, Shares
@@ -158,5 +158,5 @@ def _movements(piece: Piece) -> Iterator[Piece]:
 
 
 def _example(piece: Piece) -> Example:
-    texture, notes = observe(piece)
-    return Example(Notes.of(texture), np.array([note.part for note in notes])).ranked()
+    texture, positions = observe(piece)
+    return Example(Notes.of(texture), np.array([piece.notes[at].part for at in positions])).ranked()

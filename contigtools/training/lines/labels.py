@@ -12,7 +12,7 @@ from contigtools.metrics.reference_files import read_references
 from contigtools.music.piece import Piece
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.running import observe
+from contigtools.separation.observing import observe
 from contigtools.training.lines.examples import Example
 
 GAP_COST = 4.0  # semitones a second
@@ -21,10 +21,10 @@ OVERLAP_COST = 15.0  # semitones, where the shorter note lies wholly within the 
 
 def labelled_performance(piece: Piece, truth: Path) -> Example:
     """An omitted note (an ornament, a unison, a slip) joins the part in whose line it fits best."""
-    texture, ordered = observe(piece)
+    texture, positions = observe(piece)
     reference = next(read_references(str(truth), mono=False))[1]
     try:
-        labelled, values = align(reference, piece, ordered)
+        labelled, values = align(reference, piece, positions)
     except InputError as error:
         raise InputError(error.cause, file=str(truth)) from None
     part_of = dict(labelled)

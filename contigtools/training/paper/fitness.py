@@ -16,12 +16,12 @@ from contigtools.metrics.counts import Counts, count, transitions
 from contigtools.metrics.reference import value_of
 from contigtools.music.piece import Piece
 from contigtools.separation.contigs import cut
+from contigtools.separation.observing import observe
 from contigtools.separation.paper.blocks import Block, blocks_of
 from contigtools.separation.paper.connect import Chain, Links, most_voices
 from contigtools.separation.paper.features import Boundary, Cells, Columns, Shape
 from contigtools.separation.paper.score import Scorer
 from contigtools.separation.paper.weights import Weights
-from contigtools.separation.running import observe
 
 Fitness = Literal["f1", "accuracy", "s_o", "s_u"]  # properties of `Counts`
 
@@ -32,7 +32,8 @@ class Trial:
     """A piece made ready to be separated many times."""
 
     def __init__(self, piece: Piece) -> None:
-        self._texture, notes = observe(piece)
+        self._texture, positions = observe(piece)
+        notes = [piece.notes[position] for position in positions]
         if not all(note.part for note in notes):
             raise InputError("training needs the source part of every note")
         self._contigs = cut(self._texture)

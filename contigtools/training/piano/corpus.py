@@ -17,7 +17,7 @@ from contigtools.errors import InputError
 from contigtools.metrics.reference_files import TRUTH_ENDING
 from contigtools.music.piece import Piece
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.running import observe
+from contigtools.separation.observing import observe
 from contigtools.streams.cutting import sources
 from contigtools.training.piano.examples import Example, Printed, labelled
 
@@ -35,7 +35,9 @@ def _read(file: Path) -> Piece:
 
 def _scores(files: list[Path]) -> Iterator[Example]:
     for file in files:
-        texture, notes = observe(_read(file))
+        piece = _read(file)
+        texture, positions = observe(piece)
+        notes = [piece.notes[position] for position in positions]
         places = [
             Printed(note.staff or note.part, (note.part, note.layer), note.onset, end)
             for note, end in zip(notes, texture.ends, strict=True)

@@ -1,9 +1,7 @@
 """Figures 3 and 4, as SVG."""
 
-from copy import deepcopy
-
 from contigtools.pictures import chart, roll, svg
-from tests.tools.paper.protocols import blind
+from tests.tools.shortcuts import separated
 
 POLICIES = ("SimCW", "SimIMS", "GA1")
 
@@ -12,9 +10,8 @@ def figure_3(bwv_846):
     """In bar 15 the tenor falls a fifth, from D to G, just where a contig ends."""
     rolls = []
     for policy in POLICIES:
-        piece = deepcopy(bwv_846)
-        blind(piece, policy.lower(), 1)
-        rolls.append(roll.build(piece, bars=(14, 16), title=f"BWV 846, {policy}"))
+        piece = separated(bwv_846, policy.lower())
+        rolls.append(roll.build(piece, piece.recorded, bars=(14, 16), title=f"BWV 846, {policy}"))
     return svg.draw(rolls, contigs=True, order=True)
 
 

@@ -4,20 +4,19 @@ from statistics import fmean
 
 from contigtools.metrics.counts import Counts, count
 from contigtools.metrics.evaluation import evaluate
+from contigtools.pipeline.policies import load_policy
 from contigtools.separation.contigs import cut
 from contigtools.separation.paper.connect import link
-from contigtools.separation.paper.weights import load
-from contigtools.separation.running import Settings, separate
 from contigtools.separation.texture import Texture
+from tests.tools.shortcuts import separated
 
 MEASURES = ("cc", "recall", "precision", "s_o", "s_u", "f1", "accuracy")
 
 
 def blind(piece, policy, stop):
     """What `connect | vsep-eval` gives: the counts, and whether each connection was right."""
-    piece.separation = None
-    separate(piece, Settings(policy, stop))
-    evaluation = evaluate(piece)
+    piece = separated(piece, policy, stop=stop)
+    evaluation = evaluate(piece, piece.recorded)
     return evaluation.counts, evaluation.connections
 
 
@@ -32,7 +31,7 @@ def unisons_in_spine_order(piece, policy, stop):
     heights = [note.pitch * (max(parts) + 1) - note.part for note in notes]
     contigs = cut(Texture(piece.ticks_per_quarter, *times, heights))
     texture = Texture(piece.ticks_per_quarter, *times, [note.pitch for note in notes])
-    linking = link(texture, contigs, load(policy), stop)
+    linking = link(texture, contigs, load_policy(policy).weights, stop)
 
     pieces_of_notes = [
         (number, note)

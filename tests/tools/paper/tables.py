@@ -1,7 +1,7 @@
 """The tables, in Markdown. `runs[corpus][policy]` has each piece's counts and connections."""
 
+from contigtools.pipeline.policies import load_policy
 from contigtools.separation.paper.features import FEATURES
-from contigtools.separation.paper.weights import load
 from tests.tools.paper.protocols import mean_over_pieces, pooled
 from tests.tools.paper.published import TABLE_2
 
@@ -9,7 +9,7 @@ _COLUMNS = {"CC": "cc", "TR-rec": "recall", "TR-prec": "precision", "S_o": "s_o"
 
 
 def table_1(policies):
-    weights = [load(policy) for policy in policies.values()]
+    weights = [load_policy(policy).weights for policy in policies.values()]
     rows = [[f"`{name}`", *(f"{w[i]:.3f}" for w in weights)] for i, name in enumerate(FEATURES)]
     return _markdown(["Feature", *policies], rows, labels=1)
 

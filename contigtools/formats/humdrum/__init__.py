@@ -1,0 +1,1 @@
+"""What kern and the table share."""

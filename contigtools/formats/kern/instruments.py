@@ -1,0 +1,40 @@
+"""A spine's instrument: its name, its code and its transposition."""
+
+import re
+
+from contigtools.formats.humdrum.syntax import one_line
+from contigtools.music.instruments import INSTRUMENTS, SINGER, instrument_of
+from contigtools.music.piece import Part
+from contigtools.notation.layout import Staff
+
+_NAMES = {each.code: each.name for each in reversed(INSTRUMENTS)} | dict.fromkeys(
+    ("Cvox", "soprn", "mezzo", "calto", "alto", "tenor", "barit", "bass"), SINGER.name
+)
+_CODE = re.compile(r"\*I(Cvox|[a-z][a-zA-Z]*)")
+# The interval from sounding to written pitch, in steps and semitones.
+_TRANSPOSITION = re.compile(r"\*ITrd(-?[0-9]{1,2})c(-?[0-9]{1,2})")
+
+
+def described(part: Part, field: str) -> Part:
+    """The part with what an interpretation that starts with *I says of it."""
+    if field.startswith(('*I"', "*I:")):
+        return part._replace(name=field[3:] or part.name)
+    if code := _CODE.fullmatch(field):
+        return part._replace(instrument=part.instrument or _NAMES.get(code[1], code[1]))
+    if interval := _TRANSPOSITION.fullmatch(field):
+        return part._replace(transposition=(-int(interval[1]), -int(interval[2])))
+    return part
+
+
+def instrument_fields(staff: Staff) -> tuple[str, str, str]:
+    """Three interpretations, each of which may be null."""
+    part = staff.part
+    is_known = part.instrument or part.program is not None
+    instrument = instrument_of(part) if is_known else None
+    code = next((e.code for e in INSTRUMENTS if instrument and e.name == instrument.name), "")
+    steps, semitones = part.transposition
+    return (
+        f"*I{code}" if code else "*",
+        "*" if staff.has_streams else one_line(f'*I"{part.name}'),
+        f"*ITrd{-steps}c{-semitones}" if semitones % 12 else "*",
+    )

@@ -1,0 +1,1 @@
+"""Wires the stages together, for the commands and the Python interface alike."""

@@ -1,0 +1,31 @@
+"""Finds the policy that a name or a file stands for. Only that one's code is imported."""
+
+import os
+
+from contigtools.errors import InputError
+from contigtools.separation.policy import DEFAULT_POLICY, Policy, names_a_model
+
+
+def load_policy(name: str = DEFAULT_POLICY) -> Policy:
+    if names_a_model(name):
+        from contigtools.separation.neural.policy import NeuralPolicy
+
+        return NeuralPolicy(name, None if name == DEFAULT_POLICY else name)
+    from contigtools.separation.paper.policy import PaperPolicy
+    from contigtools.separation.paper.weights import PUBLISHED
+
+    if name.lower() in PUBLISHED:
+        return PaperPolicy(name, PUBLISHED[name.lower()])
+    if not os.path.exists(name) or os.path.isdir(name):
+        raise InputError(
+            f"no policy or file named {name!r}: a policy is {DEFAULT_POLICY},"
+            f" {', '.join(PUBLISHED)}, a weights file or a model file"
+        )
+    from contigtools.formats import weights
+
+    with open(name, "rb") as file:
+        data = file.read(weights.MAX_BYTES + 1)
+    try:
+        return PaperPolicy(name, weights.read(data))
+    except InputError as error:
+        raise InputError(error.cause, error.line, name) from None

@@ -1,0 +1,39 @@
+"""From a separation to a file's bytes, by way of a layout where the format is notation."""
+
+from contigtools.formats import Output, OutputFormat
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
+
+
+def write(
+    piece: Piece,
+    separation: Separation,
+    format: OutputFormat,
+    *,
+    split: bool = False,
+    color: bool = False,
+) -> Output:
+    """One piece as a whole file. `split` and `color` apply to kern."""
+    if format == "table":
+        from contigtools.formats import table
+
+        return table.write(piece, separation)
+    if format == "tsv":
+        from contigtools.formats.tsv import writer as tsv
+
+        return tsv.write(piece, separation)
+    if format == "midi":
+        from contigtools.formats.midi import writer as midi
+
+        return midi.write(piece, separation)
+    from contigtools.notation.notating import notate
+    from contigtools.notation.staves import lay_out
+
+    layout = lay_out(notate(piece, separation.voices), separation, split=split)
+    if format == "kern":
+        from contigtools.formats.kern import writer as kern
+
+        return kern.write(layout, color=color)
+    from contigtools.formats.musicxml import writer as musicxml
+
+    return musicxml.write(layout, compressed=format == "mxl")

@@ -1,0 +1,57 @@
+"""The part that each voice becomes: its name, instrument and transposition."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from contigtools.music.instruments import instrument_of, program_of, title_of
+from contigtools.music.piece import Part, Piece
+from contigtools.music.voices import Group, Separation
+from contigtools.separation.groups import members
+
+Trait = TypeVar("Trait", bound=Hashable)
+
+
+def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
+    """By voice, from the top. A part that was kept stays; new voices are "Piano 1" and so on."""
+    parts = {}
+    for group, positions in members(piece, separation.groups):
+        voices = sorted({separation.voices[position] for position in positions})
+        whole = part_of_group(piece, group, is_alone=not separation.groups)
+        for number, voice in enumerate(voices, 1):
+            if separation.streams and not group.is_kept:
+                name = f"{whole.name} stream {voice}" if separation.groups else f"Stream {voice}"
+            elif not separation.groups:
+                name = f"{whole.name} {voice}"
+            elif len(voices) > 1:
+                name = f"{whole.name}{'.' if whole.name[-1:].isdecimal() else ' '}{number}"
+            else:
+                name = whole.name
+            parts[voice] = whole._replace(name=name)
+    return parts
+
+
+def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
+    """What the group's parts have in common. A lone track's name is as often the title."""
+    sources: Sequence[Part] = [piece.parts.get(part, Part()) for part in group.parts]
+    if group.is_kept:
+        return sources[0]._replace(name=title_of(sources[0]) or f"Part {group.parts[0]}")
+    instrument = _shared(map(instrument_of, sources), None)
+    named = instrument.name if instrument else ""
+    if is_alone:
+        name = named or "Voice"
+    else:
+        name = _shared(filter(None, map(title_of, sources)), "") or named
+        name = name or ("Keyboard" if sources[-1].staff > 1 else f"Part {group.parts[0]}")
+    return Part(
+        name,
+        _shared((part.instrument for part in sources), named),
+        _shared(map(program_of, sources), instrument.program if instrument else None),
+        transposition=_shared((part.transposition for part in sources), (0, 0)),
+    )
+
+
+def _shared(traits: Iterable[Trait], otherwise: Trait) -> Trait:
+    found = set(traits)
+    return found.pop() if len(found) == 1 else otherwise

@@ -1,0 +1,52 @@
+"""The default policy."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from contigtools.separation.contigs import Contig
+from contigtools.separation.neural.link import link
+from contigtools.separation.neural.model import SCORES, load_model, model_for
+from contigtools.separation.policy import Candidate, Guidance, Linking
+from contigtools.separation.texture import Texture
+
+
+@dataclass(frozen=True, slots=True)
+class NeuralPolicy:
+    name: str
+    model_file: str | None  # None for the models in the package
+
+    # Each is a product over a connection's links, and so is the score, of their confidences.
+    features = ("as_successor", "as_predecessor", "same_rank")
+
+    def __post_init__(self) -> None:
+        load_model(SCORES, self.model_file)  # refuses a bad file before any piece is read
+
+    def heeds(self, option: str) -> bool:
+        return True
+
+    def resumes(self, policy: str) -> bool:
+        return False
+
+    def link(self, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
+        return link(model_for(texture, self.model_file), texture, contigs, guidance)
+
+    def candidates(
+        self,
+        texture: Texture,
+        contigs: list[Contig],
+        guidance: Guidance,
+        boundaries: Container[int],
+        top: int,
+        taken: bool,
+    ) -> Iterator[Candidate]:
+        from contigtools.separation.neural.candidates import candidates
+
+        model = model_for(texture, self.model_file)
+        return candidates(model, texture, contigs, guidance, boundaries, top, taken)
+
+    def shared_notes(self, texture: Texture, voices: int | None) -> tuple[int | None, list[int]]:
+        from contigtools.separation.neural.doubling import shared_notes
+
+        return shared_notes(model_for(texture, self.model_file), texture, voices)

@@ -1,0 +1,155 @@
+"""Cuts each group into contigs, has a policy connect them, and gathers the answers."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Group, Separation
+from contigtools.separation import closed_score
+from contigtools.separation.groups import choose_groups, members
+from contigtools.separation.observing import View, guidance_for, observe, views
+from contigtools.separation.policy import Linking
+from contigtools.separation.settings import Settings
+
+_ALL_KEPT = "each instrument already plays one line, so none was separated; see --merge and --part"
+
+
+class Separated(NamedTuple):
+    piece: Piece  # with the notes that `--double` adds, which come last
+    separation: Separation
+
+
+def cut_into_contigs(piece: Piece, parts: Sequence[str] = (), merge: bool = False) -> Separation:
+    """Each note's contig and fragment. Voices that the piece came with stay, in the same groups."""
+    groups = choose_groups(piece, parts, merge)
+    answers = _Answers(piece)
+    for view in views(piece, groups):
+        answers.add(view)
+    earlier = piece.recorded
+    if not earlier or earlier.groups != groups:
+        earlier = Separation.blank(len(piece.notes), groups=groups)
+    return replace(earlier, contigs=answers.contigs, fragments=answers.fragments)
+
+
+def separate(piece: Piece, settings: Settings) -> Separated:
+    groups = choose_groups(piece, settings.parts, settings.merge)
+    if piece.recorded and piece.recorded.groups != groups:
+        piece = replace(piece, recorded=None)
+    own_settings: dict[Group, Settings] = {}
+    if settings.double:
+        piece, own_settings = _with_shared_notes(piece, groups, settings)
+    answers, streams = _Answers(piece), settings.min_confidence > 0
+    for view in views(piece, groups):
+        own = own_settings.get(view.group, settings)
+        guidance = guidance_for(piece, view, own, answers.voice_count)
+        linking = Linking((), (), (), ())
+        if view.contigs:
+            linking = settings.policy.link(view.texture, view.contigs, guidance)
+        is_cut = len(linking.order) < len(view.contigs) - 1 or settings.min_confidence > 0
+        answers.add(view, linking, is_cut)
+        streams |= is_cut
+    if groups and all(group.is_kept for group in groups):
+        piece = replace(piece, notices=[*piece.notices, _ALL_KEPT])
+    separation = Separation(
+        answers.contigs,
+        answers.fragments,
+        answers.voices,
+        answers.hands,
+        answers.confidences,
+        answers.steps,
+        groups,
+        True,
+        settings.policy.name,
+        streams,
+        tuple(answers.order),
+        settings.use_staves,
+    )
+    return Separated(piece, separation)
+
+
+def _with_shared_notes(
+    piece: Piece, groups: Sequence[Group], settings: Settings
+) -> tuple[Piece, dict[Group, Settings]]:
+    """Opens a closed score. Each group's settings come back with the number of voices fixed."""
+    fixed = {}
+    for group, own in members(piece, groups):
+        if not group.is_kept:
+            texture, positions = observe(piece, own)
+            voices, shared = settings.policy.shared_notes(texture, settings.voices)
+            piece = closed_score.doubled(piece, [positions[index] for index in shared])
+            piece = closed_score.with_shared_words(piece, group.parts)
+            fixed[group] = replace(settings, voices=voices)
+    return piece, fixed
+
+
+class _Answers:
+    """The columns of a separation, filled a group at a time and numbered through the piece."""
+
+    def __init__(self, piece: Piece) -> None:
+        self._piece, count = piece, len(piece.notes)
+        self.contigs, self.fragments, self.voices, self.hands, self.steps = (
+            [0] * count for _ in range(5)
+        )
+        self.confidences: list[float | None] = [None] * count
+        self.order: list[int] = []
+        self.voice_count = 0
+
+    def add(self, view: View, linking: Linking | None = None, is_cut: bool = False) -> None:
+        positions = view.positions
+        numbered = list(enumerate(view.contigs, view.contigs_before + 1))
+        for number, contig in reversed(numbered):  # so that a held note keeps its first
+            for fragment, indices in enumerate(contig.fragments, 1):
+                for index in indices:
+                    self.contigs[positions[index]] = number
+                    self.fragments[positions[index]] = fragment
+        if linking:
+            self._add_links(view, linking)
+        for grace, target in _graces_with_targets(self._piece, view):
+            for column in self.contigs, self.fragments, self.voices, self.hands:
+                column[grace] = column[target]
+            if linking and not is_cut:
+                self.voices[grace] = self._piece.notes[grace].pin or self.voices[grace]
+        if linking:
+            self.voice_count = max([self.voice_count, *map(self.voices.__getitem__, view.members)])
+
+    def _add_links(self, view: View, linking: Linking) -> None:
+        voices_before, steps_before = self.voice_count, len(self.order)
+        for position in () if view.positions else view.members:  # kept, or all grace notes
+            self.voices[position] = voices_before + 1
+        for position, voice, step, confidence in zip(
+            view.positions, linking.voices, linking.steps, linking.confidences, strict=True
+        ):
+            self.voices[position] = voices_before + voice
+            self.steps[position] = step and steps_before + step
+            self.confidences[position] = confidence
+        for position, hand in zip(view.positions, linking.hands):
+            self.hands[position] = hand
+        self.order += [view.contigs_before + boundary for boundary in linking.order]
+
+
+def _graces_with_targets(piece: Piece, view: View) -> Iterator[tuple[int, int]]:
+    """Each grace note with the note that it leads into: the nearest in pitch to start next."""
+    if len(view.positions) in (0, len(view.members)):
+        return
+    notes = piece.notes
+    graces = sorted(
+        (position for position in view.members if not notes[position].duration),
+        key=lambda position: (notes[position].onset, -notes[position].grace_order),
+    )
+    starting: dict[int, list[int]] = {}
+    for position in view.positions:
+        starting.setdefault(notes[position].onset, []).append(position)
+    onsets = sorted(starting)
+    for onset, run in groupby(graces, key=lambda position: notes[position].onset):
+        targets = starting[onsets[min(bisect_left(onsets, onset), len(onsets) - 1)]]
+        for _, struck_together in groupby(run, key=lambda position: notes[position].grace_order):
+            chord = sorted(struck_together, key=lambda position: -notes[position].pitch)
+            for grace in chord:
+                pitch = notes[grace].pitch
+                yield grace, min(targets, key=lambda position: abs(notes[position].pitch - pitch))
+            targets = chord  # a run of grace notes stays together

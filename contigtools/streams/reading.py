@@ -1,0 +1,29 @@
+"""From the bytes of a known format to pieces. A format's code is imported only when it is used."""
+
+from importlib import import_module
+
+from contigtools.formats import InputFormat
+from contigtools.music.piece import Piece
+from contigtools.timing.played import add_played_time
+
+_READERS = {
+    "kern": ("kern.reader", "read"),
+    "table": ("table", "read"),
+    "tsv": ("tsv.reader", "read"),
+    "musicxml": ("musicxml.reader", "read"),
+    "midi": ("midi.reader", "read"),
+    "mei": ("objects.music21_streams", "read_mei"),
+    "abc": ("abc.reader", "read"),
+}
+
+
+def read(data: bytes, name: str, format: InputFormat) -> list[Piece]:
+    """The pieces in `data`: several only in TSV, since `cutting` takes the other formats apart."""
+    module, function = _READERS[format]
+    reader = getattr(import_module(f"contigtools.formats.{module}"), function)
+    found: Piece | list[Piece] = reader(data, name)
+    pieces = found if isinstance(found, list) else [found]
+    for piece in pieces:
+        piece.source = piece.source or format
+        add_played_time(piece)
+    return pieces
