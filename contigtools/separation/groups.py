@@ -97,10 +97,11 @@ def _instruments(piece: Piece) -> list[list[int]]:
     known = {first: instrument_of(part) for first, part in firsts.items()}
     sung = {note.part for note in piece.notes if note.heads and note.heads[0].lyrics}
     keyboards = {firsts[n].program: each for n, each in known.items() if each and each.is_keyboard}
+    is_accompanied = any(known[n] or (len(players[n]) > 1 and n not in sung) for n in firsts)
 
     def identity(first: int) -> Hashable:
         part, instrument = firsts[first], known[first]
-        if not instrument and first in sung and any(known.values()):
+        if not instrument and first in sung and is_accompanied:
             return SINGER
         if not instrument and re.fullmatch(_HAND, part.name):
             instrument = keyboards.get(part.program)
@@ -142,7 +143,11 @@ def _parts_named(piece: Piece, name: str, instruments: list[list[int]]) -> set[i
         {number for number in parts if str(number) == wanted},
         {number for number in parts if wanted and titles[number] == wanted},
         {number for number, each in played.items() if each and each.name.casefold() == wanted},
-        {number for number in parts if not wanted.isdecimal() and wanted in titles[number]},
+        {
+            number
+            for number in parts
+            if not wanted.isdecimal() and wanted and wanted in titles[number]
+        },
     ):
         if found and wanted.isdecimal():
             return found

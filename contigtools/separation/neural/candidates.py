@@ -12,9 +12,9 @@ from contigtools.networks.layers import Ints
 from contigtools.separation.contigs import Contig
 from contigtools.separation.neural import confidence
 from contigtools.separation.neural.boundaries import boundaries_of_links, closing_order
+from contigtools.separation.neural.confidence import CONNECTION_FEATURES
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.model import Model
-from contigtools.separation.neural.policy import NeuralPolicy
 from contigtools.separation.neural.voicing import Voicing, find_voices
 from contigtools.separation.policy import Candidate, Guidance
 from contigtools.separation.texture import Texture
@@ -92,12 +92,12 @@ def _rate_links(model: Model, voicing: Voicing, connections: Iterable[Links]) ->
     scores = np.where(voicing.before[after] == before, voicing.confidences[after], rated)
     evidence = confidence.weigh_links(voicing.scores, before, after)
     rows = np.stack(
-        [scores, *(getattr(evidence, name) for name in NeuralPolicy.features)], 1
+        [scores, *(getattr(evidence, name) for name in CONNECTION_FEATURES)], 1
     ).tolist()
     return dict(zip(pairs, rows, strict=True))
 
 
 def _rate(links: Links, ratings: Ratings) -> tuple[float, list[float], list[tuple[int, int]]]:
-    rows = [[1.0] * (1 + len(NeuralPolicy.features)), *map(ratings.__getitem__, links.items())]
+    rows = [[1.0] * (1 + len(CONNECTION_FEATURES)), *map(ratings.__getitem__, links.items())]
     score, *features = [prod(column) for column in zip(*rows, strict=True)]
     return score, features, [(before, after) for after, before in links.items()]

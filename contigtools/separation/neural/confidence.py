@@ -9,6 +9,8 @@ import numpy as np
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural.scoring import Scores
 
+# Each is a product over a connection's links, and so is its score, of their confidences.
+CONNECTION_FEATURES = ("as_successor", "as_predecessor", "same_rank")
 FEATURES = 12
 SHAPES = {"confidence": (FEATURES,)}
 

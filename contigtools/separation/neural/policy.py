@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from contigtools.separation.contigs import Contig
+from contigtools.separation.neural.confidence import CONNECTION_FEATURES
 from contigtools.separation.neural.link import link
 from contigtools.separation.neural.model import SCORES, load_model, model_for
 from contigtools.separation.policy import Candidate, Guidance, Linking
@@ -17,8 +18,7 @@ class NeuralPolicy:
     name: str
     model_file: str | None  # None for the models in the package
 
-    # Each is a product over a connection's links, and so is the score, of their confidences.
-    features = ("as_successor", "as_predecessor", "same_rank")
+    features = CONNECTION_FEATURES
 
     def __post_init__(self) -> None:
         load_model(SCORES, self.model_file)  # refuses a bad file before any piece is read
