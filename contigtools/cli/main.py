@@ -50,8 +50,8 @@ def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
     from contigtools.cli import messages
     from contigtools.errors import InputError
 
-    for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that no partial file stays
-        if signal.getsignal(number) == signal.SIG_DFL:
+    for number in signal.Signals:  # unwind, so that no partial file stays; Windows has no SIGHUP
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
     messages.program = commands[0] if len(commands) == 1 else program
     app = typer.Typer(
@@ -73,7 +73,7 @@ def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
             status = int(stop.code or 0)
         sys.stdout.flush()
     except BrokenPipeError:
-        return 128 + signal.SIGPIPE
+        return messages.BROKEN_PIPE
     except InputError as error:
         messages.fail(str(error))
     except OSError as error:

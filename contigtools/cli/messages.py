@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from contigtools.music.text import printable
 
+BROKEN_PIPE = 141  # the status of a process that SIGPIPE ends, which Windows lacks
+
 program = "contigtools"
 failures = 0  # any makes the exit status 1
 

@@ -1,10 +1,10 @@
 """Where data goes: standard output or a file."""
 
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
+from contigtools.cli import messages
 from contigtools.cli.runner import Reading, outcomes, report
 from contigtools.errors import InputError
 from contigtools.formats import Output
@@ -41,6 +41,6 @@ def open_output(path: str | None) -> Iterator[Callable[[bytes], None]]:
                 file.write(data)
                 file.flush()
             except BrokenPipeError:
-                sys.exit(128 + signal.SIGPIPE)
+                sys.exit(messages.BROKEN_PIPE)
 
         yield write

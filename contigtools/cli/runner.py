@@ -5,7 +5,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -87,18 +87,24 @@ def spread(
     bar: AbstractContextManager[Callable[[], None]],
 ) -> Iterator[Value]:
     """`function` of each item, of which there is at least one, in order and on `jobs` cores."""
-    jobs = jobs or cores()
-    if jobs == 1:
-        values: Iterator[Value] = map(function, items)
-    else:
-        from contigtools.cli.workers import parallel_map
+    with mapping(function, jobs or cores()) as values_of:
+        values = values_of(items)
+        first = next(values)  # workers fork before the bar's thread starts
+        with bar as advance:
+            for value in chain([first], values):
+                yield value
+                advance()
 
-        values = parallel_map(function, items, jobs)
-    first = next(values)  # workers fork before the bar's thread starts
-    with bar as advance:
-        for value in chain([first], values):
-            yield value
-            advance()
+
+def mapping(
+    function: Callable[[Item], Value], jobs: int
+) -> AbstractContextManager[Callable[[Iterator[Item]], Iterator[Value]]]:
+    """Gives a map of `function` in `jobs` processes. It must be picklable, so no closure."""
+    if jobs == 1:
+        return nullcontext(partial(map, function))
+    from contigtools.cli.workers import parallel_map
+
+    return parallel_map(function, jobs)
 
 
 def report(outcome: Outcome[Value]) -> None:

@@ -1,6 +1,7 @@
 """The `vsep-eval` command."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Literal, get_args
 
 from typer import Option
@@ -62,12 +63,11 @@ def command(
             load_policy(policy or DEFAULT_POLICY), parts=tuple(parts or ()), merge=merge
         )
 
-    def score(piece: Piece, truth: Reference | None = None) -> Scored:
-        return scored(*judge(piece, settings, truth), errors)
+    score = partial(_score, settings, errors)
 
     def against(references: References) -> Iterator[Scored]:
         inputs = Reading(files, from_, mono and settings is not None, jobs)
-        for position, outcome in enumerate(outcomes(lambda piece: piece, inputs)):
+        for position, outcome in enumerate(outcomes(_as_it_is, inputs)):
             result = None
             if piece := outcome.value:
                 try:
@@ -85,3 +85,13 @@ def command(
     else:
         pieces = results(score, Reading(files, from_, mono, jobs))
     write_report(pieces, format, errors, output)
+
+
+def _score(
+    settings: Settings | None, errors: bool, piece: Piece, truth: Reference | None = None
+) -> Scored:
+    return scored(*judge(piece, settings, truth), errors)
+
+
+def _as_it_is(piece: Piece) -> Piece:
+    return piece

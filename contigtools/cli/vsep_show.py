@@ -2,10 +2,9 @@
 
 import io
 import sys
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
 from typer import Option
 
@@ -19,10 +18,12 @@ from contigtools.formats.kern.record import was_edited
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
+from contigtools.separation.policy import Policy
 from contigtools.separation.separating import cut_into_contigs, separate
 from contigtools.separation.settings import Settings
 
 if TYPE_CHECKING:
+    from contigtools.metrics.reference_files import References
     from contigtools.pictures.roll import Roll
 
 Format = Literal["terminal", "svg", "html"]
@@ -70,26 +71,79 @@ def command(
       contigs fugue.krn | vsep-show --bars 3-4 -o contigs.svg
       vsep-show take.mid -o take.html
     """
-    from contigtools.pictures.roll import build
-
     format: Format = choose_format(to, output, get_args(Format))
     chosen = None if bars is None else bar_range(bars)
     if source_parts and (policy or parts or merge):
         raise InputError("--parts draws the source as it is: drop --policy, --part and --merge")
-    anew = bool(policy or parts or merge)
-    settings = partial(Settings, parts=tuple(parts or ()), merge=merge or mono)
-    named = load_policy(policy) if policy else None
     references = None
     if reference is not None:
         from contigtools.metrics.reference_files import References
 
         references = References([reference], mono)
+    drawing = _Drawing(
+        format,
+        policy=load_policy(policy) if policy else None,
+        parts=tuple(parts or ()),
+        merge=merge or mono,
+        anew=bool(policy or parts or merge),
+        source_parts=source_parts,
+        references=references,
+        bars=chosen,
+        contigs=contigs,
+        order=order,
+        links=links,
+        unsure=unsure,
+        width=width,
+        screen=_screen(output) if format == "terminal" else None,
+    )
+    write_pieces(drawing, Reading(files, from_, mono, jobs), format, output)
 
-    as_text = _text_drawer(width, contigs, order, output) if format == "terminal" else str
 
-    def render(piece: Piece) -> Output:
-        as_it_is = source_parts or (not anew and was_edited(piece))
-        recorded = None if anew else piece.recorded
+class _Screen(NamedTuple):
+    """What the terminal can show, which a worker process cannot ask it."""
+
+    width: int
+    is_terminal: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Drawing:
+    format: Format
+    policy: Policy | None
+    parts: tuple[str, ...]
+    merge: bool
+    anew: bool
+    source_parts: bool
+    references: "References | None"
+    bars: tuple[int, int] | None
+    contigs: bool
+    order: bool
+    links: bool
+    unsure: float
+    width: int | None
+    screen: _Screen | None
+
+    def __call__(self, piece: Piece) -> Output:
+        roll = self._roll(piece)
+        contigs, order, links = self.contigs, self.order, self.links
+        if self.format == "html":
+            from contigtools.pictures.page import write
+
+            return write(roll, contigs=contigs, order=order, links=links)
+        if self.screen:
+            text = self._as_text(roll, self.screen)
+        else:
+            from contigtools.pictures.svg import WIDTH, draw
+
+            width = self.width or WIDTH
+            text = draw([roll], contigs=contigs, order=order, links=links, width=width)
+        return Output(text.encode(), roll.score.report)
+
+    def _roll(self, piece: Piece) -> "Roll":
+        from contigtools.pictures.roll import build
+
+        as_it_is = self.source_parts or (not self.anew and was_edited(piece))
+        recorded = None if self.anew else piece.recorded
         if as_it_is:
             separation = _parts_as_voices(piece)
         elif recorded and recorded.is_connected:
@@ -97,24 +151,32 @@ def command(
         elif recorded and any(recorded.contigs):
             separation = cut_into_contigs(piece)
         else:
-            piece, separation = separate(piece, settings(named or load_policy()))
-        truth = references.find(piece.name, sys.maxsize) if references else None
-        roll = build(
-            piece, separation, bars=chosen, reference=truth, judge=not as_it_is, unsure_below=unsure
+            settings = Settings(self.policy or load_policy(), parts=self.parts, merge=self.merge)
+            piece, separation = separate(piece, settings)
+        truth = self.references.find(piece.name, sys.maxsize) if self.references else None
+        return build(
+            piece,
+            separation,
+            bars=self.bars,
+            reference=truth,
+            judge=not as_it_is,
+            unsure_below=self.unsure,
         )
-        if format == "html":
-            from contigtools.pictures.page import write
 
-            return write(roll, contigs=contigs, order=order, links=links)
-        if format == "svg":
-            from contigtools.pictures.svg import WIDTH, draw
+    def _as_text(self, roll: "Roll", screen: _Screen) -> str:
+        from rich.console import Console
 
-            text = draw([roll], contigs=contigs, order=order, links=links, width=width or WIDTH)
-        else:
-            text = as_text(roll)
-        return Output(text.encode(), roll.score.report)
+        from contigtools.pictures.terminal import draw
 
-    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
+        console = Console(
+            file=io.StringIO(), force_terminal=screen.is_terminal, width=self.width or screen.width
+        )
+        lines, texts = draw(roll, console.width, contigs=self.contigs, order=self.order), []
+        while some := list(islice(lines, 200)):  # rich would hold a long piece many times over
+            with console.capture() as captured:
+                console.print(*some, sep="\n")
+            texts.append(captured.get())
+        return "".join(texts) + "\n"
 
 
 def _parts_as_voices(piece: Piece) -> Separation:
@@ -123,25 +185,8 @@ def _parts_as_voices(piece: Piece) -> Separation:
     return Separation.of([note.part for note in piece.notes])
 
 
-def _text_drawer(
-    width: int | None, contigs: bool, order: bool, output: str | None
-) -> Callable[["Roll"], str]:
-    """Asks the terminal for its width and colours now, since a worker process cannot."""
+def _screen(output: str | None) -> _Screen:
     from rich.console import Console
 
-    from contigtools.pictures.terminal import draw
-
-    screen = Console(file=None if output in (None, "-") else io.StringIO())
-    console = Console(
-        file=screen.file, force_terminal=screen.is_terminal, width=width or screen.width
-    )
-
-    def as_text(roll: "Roll") -> str:
-        lines, texts = draw(roll, console.width, contigs=contigs, order=order), []
-        while some := list(islice(lines, 200)):  # rich would hold a long piece many times over
-            with console.capture() as captured:
-                console.print(*some, sep="\n")
-            texts.append(captured.get())
-        return "".join(texts) + "\n"
-
-    return as_text
+    console = Console(file=None if output in (None, "-") else io.StringIO())
+    return _Screen(console.width, console.is_terminal)

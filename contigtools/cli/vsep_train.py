@@ -1,5 +1,8 @@
 """The `vsep-train` command."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from typing import Annotated, Literal, get_args
 
 from typer import Option
@@ -7,8 +10,7 @@ from typer import Option
 from contigtools.cli import messages
 from contigtools.cli.options import Files, From, Jobs, Mono, OutputFile
 from contigtools.cli.output import choose_format, open_output
-from contigtools.cli.runner import Reading, cores, results
-from contigtools.cli.workers import parallel_map
+from contigtools.cli.runner import Reading, cores, mapping, results
 from contigtools.errors import InputError
 from contigtools.formats import weights
 from contigtools.metrics.counts import Counts
@@ -17,6 +19,7 @@ from contigtools.training.paper.fitness import Fitness, Trial
 from contigtools.training.paper.genetic import evolve
 
 Format = Literal["tsv"]
+Task = tuple[int, list[Weights]]  # a piece's position, and the solutions to try on it
 
 
 def command(
@@ -51,16 +54,20 @@ def command(
         if not any(trial.has_choices for trial in trials):
             raise InputError("nothing to learn from: no score has contigs to connect in two ways")
 
-        def measure(solutions: list[Weights]) -> list[float]:
-            totals = _totals(trials, solutions, fitness, jobs or cores())
-            return [sign * (getattr(total, fitness) or 0.0) for total in totals]
-
         history: list[tuple[Weights, float]] = []
-        with messages.progress("generations", generations) as advance:
-            for best in evolve(measure, generations, seed):
-                if history:
+        workers = jobs or cores()
+        with mapping(partial(_run, trials, fitness), workers) as run:
+
+            def measure(solutions: list[Weights]) -> list[float]:
+                totals = _totals(run, len(trials), solutions, workers)
+                return [sign * (getattr(total, fitness) or 0.0) for total in totals]
+
+            bests = evolve(measure, generations, seed)
+            history.append(next(bests))  # workers fork before the bar's thread starts
+            with messages.progress("generations", generations) as advance:
+                for best in bests:
                     advance()
-                history.append(best)
+                    history.append(best)
         (_, first), (solution, last) = history[0], history[-1]
         write(weights.write(solution))
     messages.notice(
@@ -68,18 +75,21 @@ def command(
     )
 
 
+def _run(trials: list[Trial], fitness: Fitness, task: Task) -> list[Counts]:
+    piece, solutions = task
+    return trials[piece].run(solutions, fitness)
+
+
 def _totals(
-    trials: list[Trial], solutions: list[Weights], fitness: Fitness, jobs: int
+    run: Callable[[Iterator[Task]], Iterator[list[Counts]]],
+    pieces: int,
+    solutions: list[Weights],
+    jobs: int,
 ) -> list[Counts]:
     """Each solution's counts, added in the order of the pieces whatever the number of workers."""
-    shares = -(-jobs // len(trials))  # with few pieces, the solutions are divided too
-    tasks = [(piece, share) for piece in range(len(trials)) for share in range(shares)]
-
-    def run(task: tuple[int, int]) -> list[Counts]:
-        piece, share = task
-        return trials[piece].run(solutions[share::shares], fitness)
-
-    done = map(run, tasks) if jobs == 1 else parallel_map(run, iter(tasks), jobs)
+    shares = -(-jobs // pieces)  # with few pieces, the solutions are divided too
+    tasks = list(product(range(pieces), range(shares)))
+    done = run((piece, solutions[share::shares]) for piece, share in tasks)
     totals = [Counts()] * len(solutions)
     for (_, share), counts in zip(tasks, done, strict=True):
         totals[share::shares] = map(Counts.__add__, totals[share::shares], counts)

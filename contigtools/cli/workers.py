@@ -1,18 +1,17 @@
-"""A map over a stream on several cores: in order, and with only a few items in memory.
+"""The standard process pool over a stream: in order, and with only a few items in memory."""
 
-Plain forks and pipes: importing `concurrent.futures` takes as long as separating two fugues, and
-its workers outlive a parent that is killed.
-"""
-
+import multiprocessing
 import os
-import pickle
 import signal
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from queue import Queue, SimpleQueue
-from threading import Lock, Thread
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from multiprocessing.context import BaseContext
+from queue import Queue
+from threading import Thread
+from typing import Any, TypeVar
 
 from contigtools.errors import InputError
 
@@ -20,86 +19,65 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _ITEMS_AHEAD_PER_JOB = 8
+_SECONDS_TO_SHUT_DOWN = 2  # a pool waits for ever for a value whose worker died while sending it
+
+_function: Callable[[Any], Any]  # in a worker
 
 
-class _Worker(NamedTuple):
-    pid: int
-    tasks: BinaryIO
-    answers: BinaryIO
-
-    def ask(self, item: object) -> Any:
-        try:
-            _send(item, self.tasks)
-            return pickle.load(self.answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            return InputError("a worker was killed, perhaps for lack of memory; try --jobs 1")
-
-
+@contextmanager
 def parallel_map(
-    function: Callable[[Item], Value], items: Iterator[Item], jobs: int
-) -> Iterator[Value]:
-    """Items and values are pickled; `function` is inherited, so it may be a closure."""
-    workers = [_fork(function) for _ in range(jobs)]
-    slots: Queue[SimpleQueue[Value | Exception]] = Queue(_ITEMS_AHEAD_PER_JOB * jobs)
-    taking = Lock()
-
-    def keep_busy(worker: _Worker) -> None:
-        """Runs in a thread, so that no finished value waits for the next item to arrive."""
-        while True:
-            slot: SimpleQueue[Value | Exception] = SimpleQueue()
-            try:
-                with taking:
-                    slots.put(slot)
-                    item = next(items)
-                slot.put(worker.ask(item))
-            except Exception as error:  # StopIteration too
-                slot.put(error)
-                return
-
+    function: Callable[[Item], Value], jobs: int, context: BaseContext | None = None
+) -> Iterator[Callable[[Iterator[Item]], Iterator[Value]]]:
+    """Gives a map of `function`, which is pickled once for each worker. Leaving ends them all."""
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (function,))
     try:
-        for worker in workers:
-            Thread(target=keep_busy, args=(worker,), daemon=True).start()
-        while not isinstance(answer := slots.get().get(), StopIteration):
-            if isinstance(answer, Exception):
-                raise answer
-            yield answer
+        yield partial(_in_order, pool, _ITEMS_AHEAD_PER_JOB * jobs)
+    except BrokenProcessPool:
+        raise InputError("a worker was killed, perhaps for lack of memory; try --jobs 1") from None
     finally:
-        for worker in workers:
-            os.kill(worker.pid, signal.SIGTERM)
-            with suppress(BrokenPipeError):
-                worker.tasks.close()  # Python misses a signal that comes just before it waits
-        for worker in workers:
-            os.waitpid(worker.pid, 0)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        closing = Thread(target=pool.shutdown, daemon=True)
+        closing.start()
+        closing.join(_SECONDS_TO_SHUT_DOWN)
 
 
-def _fork(function: Callable[[Any], Any]) -> _Worker:
-    task_reader, task_writer = os.pipe()
-    answer_reader, answer_writer = os.pipe()
-    if pid := os.fork():
-        os.close(task_reader)
-        os.close(answer_writer)
-        return _Worker(pid, os.fdopen(task_writer, "wb"), os.fdopen(answer_reader, "rb"))
-    try:  # until a signal, or until the parent's ends of the pipes close
-        os.close(task_writer)
-        os.close(answer_reader)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # do not hold it open
-        _serve(function, os.fdopen(task_reader, "rb"), os.fdopen(answer_writer, "wb"))
-    finally:
-        os._exit(0)
+def _in_order(pool: ProcessPoolExecutor, ahead: int, items: Iterator[Any]) -> Iterator[Any]:
+    """A thread draws the items, so that no finished value waits for the next item to arrive."""
+    answers: Queue[Callable[[], Any] | Exception | None] = Queue(ahead)
 
+    def submit(some: Iterator[Any]) -> None:
+        for item in some:
+            answers.put(pool.submit(_call, item).result)
 
-def _serve(function: Callable[[Any], Any], tasks: BinaryIO, answers: BinaryIO) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so no partial file stays
-    while True:
-        item = pickle.load(tasks)
+    def submit_the_rest() -> None:
         try:
-            answer = function(item)
+            submit(items)
+            answers.put(None)
         except Exception as error:
-            answer = error
-        _send(answer, answers)
+            answers.put(error)
+
+    submit(islice(items, 1))  # workers that fork do so now, while there is only one thread
+    Thread(target=submit_the_rest, daemon=True).start()
+    while answer := answers.get():
+        if isinstance(answer, Exception):
+            raise answer
+        yield answer()
 
 
-def _send(message: object, pipe: BinaryIO) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
+def _start_worker(function: Callable[[Any], Any]) -> None:
+    global _function
+    _function = function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(item: Any) -> Any:
+    return _function(item)
