@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ import mido
 
 from contigtools.errors import InputError
 from contigtools.formats.abc.reader import read
+from contigtools.formats.abc.values import scaled
 from contigtools.streams.cutting import sources
 
 ROUNDING = 0.03  # quarters
@@ -39,21 +41,91 @@ def in_music(pattern, new):
 
 
 def as_written(text):
-    text = re.sub(r"(?m)^(P:|R:|%%MIDI (ratio|nobarlines)).*\n", "", text)
-    text = in_music(r'\[\d[-,\d]*|\["[-\d]+"', " ")(text)
+    text = re.sub(r"(?m)^(P:|R:|%%MIDI (ratio|nobarlines)).*\n", "", text + "\n")
+    text = in_music(r'\[\d[-,\d]*|\["[^"]*"(?![^|\[\]]*\])', " ")(text)
     text = in_music(r":*\|[|:\]]*\d[-,\d]*|:+\|[|:\]]*|\[?\|+:+|::", "|")(text)
-    text = in_music(r"![^!\s|]+!|[.~HLMRT]", "")(text)
-    # Each voice of a staff gets a channel, chords are struck together, and a > b is 3 to 1.
+    text = in_music(r"![^!\s|]+!|[.~HLMRT]", " ")(text)
+    # Chords are struck together, and a>b is 3 to 1.
+    text = re.sub(r"\[V:[^]]*\]", r"\g<0>[I:MIDI=chordattack 0]", text)
     settings = "%%MIDI chordattack 0\n%%MIDI ratio 3 1\n"
-    return re.sub(r"(?m)^K:", settings + "K:", text, count=1)
+    return re.sub(r"(?m)^K:.*\n", lambda key: settings + key[0] + settings, text, count=1)
 
 
-def without_stray_lines(text):
-    return re.sub(r"(?m)^N .*\n", "", text)
+def mended(text):
+    """Whole lines again, where a mail program has broken them."""
+    return re.sub(
+        r"(?m)(?:^(?!" + FIELD + r").+\n)+", lambda run: run[0].replace("\n", "") + "\n", text
+    )
+
+
+def spelled_out(found):
+    """ "A>B/" as "A3/2B/4"."""
+    first, length, between, sign, ahead, second, other = found.groups()
+    short = Fraction(1, 2 ** len(sign))
+    factors = (2 - short, short) if ">" in sign else (short, 2 - short)
+    one, two = (
+        Fraction(*scaled((1, 1), text)) * factor
+        for text, factor in zip((length, other), factors, strict=True)
+    )
+    return f"{first}{one}{between}{ahead}{second}{two}"
+
+
+def unbroken(text):
+    note, between = r"([A-Ga-gz][,']*)([\d/]*)", r"((?:[\s()`uv_^=]|\"[^\"]*\"|\{[^}]*\})*)"
+    for _ in range(4):
+        text = re.sub(rf"{note}([\s)-]*)([<>]+){between}{note}", spelled_out, text)
+    return text
+
+
+def counted(text):
+    """ "(3a2a (3gfg" as "(3:2:2a2a (3gfg"."""
+    text = re.sub(r"(\(\d)\1", r"\1", text)
+    return re.sub(r"\(3(?=(?:[^A-Ga-gz|(\"]*[A-Ga-gz]){2}[^A-Ga-gz|\"]*\(3)", "(3:2:2", text)
+
+
+def evened(chord):
+    note = r"([A-Ga-g][,']*)([\d/]*)"
+    first = re.search(note, chord)
+    return re.sub(note, lambda found: found[1] + first[2], chord)
+
+
+def in_chords(change):
+    return replacing(r"\[[^][|:]*[A-Ga-g][^][|:]*\]", lambda chord: change(chord[0]))
+
+
+def replacing(pattern, new):
+    return lambda text: re.sub(pattern, new, text)
 
 
 # Where abc2midi departs from the standard or the page, and a rewriting that keeps our notes.
-CAUSES = {}
+CAUSES = {
+    "abc2midi: ignores > between unequal notes": unbroken,
+    "abc2midi: takes 3/4 for a compound meter in (5, (7 and (9": replacing(
+        r"\(([579])(?!:)", r"(\1:2"
+    ),
+    "abc2midi: ties the note before a grace note's tie": replacing(r"\}-|-\}", "}"),
+    "abc2midi: skips what follows a line-break !": replacing(r"!", ""),
+    "abc2midi: does not know German key names": replacing(
+        r"(?m)^K: *(H|Es)$", lambda key: "K:" + {"H": "B", "Es": "Eb"}[key[1]]
+    ),
+    "abc2midi: skips an old +chord+": replacing(r"\+(\w+)\+", r"[\1]"),
+    "abc2midi: reads text in the header as music": replacing(r"(?m)^N .*\n", ""),
+    "abc2midi: shortens the note after ('": replacing(r"\('", "("),
+    "abc2midi: cuts a voice's name at _": replacing(r"V: *\w+", lambda v: v[0].replace("_", "")),
+    "file: a line broken within a note": mended,
+    "file: a tuplet that the next cuts short": counted,
+}
+
+# Where no rewriting keeps our notes, both must agree once the suspect is taken out.
+SUSPECTS = {
+    "abc2midi: told to skip grace notes, skips their accidentals": replacing(r"\{[^}|]*\}", ""),
+    "file: > within a chord": in_chords(lambda chord: re.sub(r">\d*", "", chord)),
+    "abc2midi: gives a chord's notes the first one's length": in_chords(evened),
+    "abc2midi: does not tie from an overlay to its voice": replacing(r"(&[^|\n]*)-( *\|)", r"\1\2"),
+    "abc2midi: starts a voice that %%staves brings in at the first bar": replacing(
+        r"(?m)^%%(staves|score).*\n", ""
+    ),
+}
 
 
 def our_notes(text):
@@ -66,7 +138,7 @@ def our_notes(text):
 def their_notes(text):
     with TemporaryDirectory() as folder:
         source, result = Path(folder, "tune.abc"), Path(folder, "tune.mid")
-        source.write_text(text + "\n", "latin-1")
+        source.write_text(text, "latin-1")
         command = ["abc2midi", source, "-o", result, "-NFER", "-NGRA", "-NGUI", "-silent"]
         subprocess.run(command, capture_output=True, timeout=60)
         try:
@@ -101,6 +173,13 @@ def differences(ours, theirs):
     return sorted(found)
 
 
+def keeps(text, notes):
+    try:
+        return our_notes(text) == notes
+    except InputError:
+        return False
+
+
 def verdict(text):
     """How the two compare on one tune, and a detail to print."""
     try:
@@ -113,10 +192,12 @@ def verdict(text):
         return "not traced", "taking out repeats and ornaments changes our notes"
     causes = []
     found = differences(ours, their_notes(text))
-    for cause, rewrite in CAUSES.items():
-        if found and (changed := rewrite(text)) != text and our_notes(changed) == ours:
-            text, before, found = changed, found, differences(ours, their_notes(changed))
-            causes += [cause] * (found != before)
+    for cause, rewrite in [*CAUSES.items(), *SUSPECTS.items(), *CAUSES.items()]:
+        if found and (changed := rewrite(text)) != text:
+            ours = our_notes(changed) if cause in SUSPECTS else ours
+            if keeps(changed, ours):
+                text, before, found = changed, found, differences(ours, their_notes(changed))
+                causes += [cause] * (found != before)
     if found:
         return "not traced", " ".join(f"{o:.2f}:{p}+{d:.2f} {side}" for o, p, d, side in found[:4])
     return causes[0] if causes else "the same", ""

@@ -83,5 +83,11 @@ class Score:
         self.programs: dict[int, int] = {}  # by MIDI channel
         self.references: list[tuple[str, str]] = []
         self.left_out: Counter[str] = Counter()
-        self.strays: list[tuple[str, str]] = []  # what is not ABC, with the text around it
-        self.slurs = 0
+        self.slurs = self.strays = 0
+        self.first_stray = ""
+
+    def skip(self, stray: str, around: str = "") -> None:
+        """Note something that is not ABC."""
+        if not self.strays:
+            self.first_stray = repr(stray[:40]) + f" in {around.strip()!r}" * bool(around)
+        self.strays += 1

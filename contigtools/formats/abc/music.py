@@ -39,7 +39,7 @@ class Music:
         self._first_length = ""  # as written on the latest chord's first note
         self._grace = ""
         self._graces: list[Chord] = []
-        self._broken: Ratio = (1, 1)  # for the next chord
+        self._broken = ""  # the > or < before the next chord
         self._tuplets: list[_Tuplet] = []
         self._slurs: list[Chord] = []  # where the open ones start
         self._slurs_ahead = 0
@@ -108,14 +108,22 @@ class Music:
             chord.decorations, self._decorations = tuple(self._decorations), []
         if self._graces:
             self._order_graces()
-        if self._broken != (1, 1):
-            chord.length, self._broken = values.times(length, self._broken), (1, 1)
+        if self._broken:
+            self._break_rhythm(chord)
         if self._tuplets:
             for tuplet in self._tuplets:
                 chord.length = values.times(chord.length, tuplet.factor)
             self._tuplets = [t._replace(left=t.left - 1) for t in self._tuplets if t.left > 1]
         self._timed = chord
         return chord
+
+    def _break_rhythm(self, second: Chord) -> None:
+        if self._timed:
+            parts = 2 ** len(self._broken)
+            long, short = (self._timed, second) if ">" in self._broken else (second, self._timed)
+            long.length = values.times(long.length, (2 * parts - 1, parts))
+            short.length = values.times(short.length, (1, parts))
+        self._broken = ""
 
     def _order_graces(self) -> None:
         for order, chord in enumerate(self._graces, -len(self._graces)):
@@ -144,11 +152,8 @@ class Music:
                 pitch.tied = True
 
     def broken(self, token: re.Match[str]) -> None:
-        parts = 2 ** len(token["broken"])
-        long, short = (2 * parts - 1, parts), (1, parts)
-        if self._timed and not self._grace and self._broken == (1, 1):
-            first, self._broken = (long, short) if ">" in token[0] else (short, long)
-            self._timed.length = values.times(self._timed.length, first)
+        if not self._grace:
+            self._broken = token["broken"]
 
     def tuplet(self, token: re.Match[str]) -> None:
         notes, time, count = (

@@ -9,15 +9,18 @@ from contigtools.formats.abc.tokens import note_count
 from contigtools.formats.abc.tune import Tune
 from contigtools.music.piece import Piece
 
+MAX_ABC_BYTES = 16 * 2**20
 _TUNE_FIELDS = "KPQTVWXsw"  # these mean nothing in a file's header
 
 
 def read(data: bytes, name: str) -> Piece:
     """The first tune in `data`. Each staff is a part, and each voice on it a layer."""
-    lines = list(lines_of(decoded(data)))
-    start = next((line.number for line in lines if line.field == "X"), 1)
+    if len(data) > MAX_ABC_BYTES:
+        raise InputError(f"an ABC tune may have at most {MAX_ABC_BYTES // 2**20} MiB")
+    whole = decoded(data)
+    start = next((line.number for line in lines_of(whole) if line.field == "X"), 1)
     tune, ended = Tune(), False
-    for number, field, text in lines:
+    for number, field, text in lines_of(whole):
         try:
             if number < start:
                 if field not in _TUNE_FIELDS:
@@ -43,8 +46,6 @@ def read(data: bytes, name: str) -> Piece:
     except InputError as error:
         raise InputError(f"in the tune that starts here: {error.cause}", start) from None
     if score.strays:
-        stray, context = score.strays[0]
-        place = f" in {context.strip()!r}" if context else ""
-        more = f", and {len(score.strays) - 1} more like it" if score.strays[1:] else ""
-        piece.notices.append(f"skipped {stray[:40]!r}{place}, which is not ABC{more}")
+        more = f", and {score.strays - 1} more like it" * (score.strays > 1)
+        piece.notices.append(f"skipped {score.first_stray}, which is not ABC{more}")
     return piece

@@ -10,7 +10,7 @@ from contigtools.errors import InputError
 _CHARSET = re.compile(rb"(?:^|(?<=[\r\n]))(?:%%|I:) *abc-charset[ \t]+([!-$&-~]+)")
 _FIELD = re.compile(r"(?![A-Ga-gxz]:[|:\]])([A-Za-z+]):(.*)")  # "A:|" is a note and a repeat sign
 _BEFORE_COMMENT = re.compile(r"(?:[^%\\]+|\\.?)*+")
-_BROKEN = re.compile(r"[A-Ga-gz,'\]/(]\n[0-9/,']|[0-9]\n/|\|\n([1-9]|:[^|:])|[_^=]\n[A-Ga-g]")
+_BROKEN = re.compile(r"[A-Ga-gz,'\]/(]\n[0-9/,']|[0-9]\n/|\|\n([1-9]|:[^|:])|[_^]\n[A-Ga-g]")
 _ACCENTS = dict(
     zip(
         "`'^~\"=.cuvH;o",
@@ -46,7 +46,8 @@ def decoded(data: bytes) -> str:
     try:
         return data.decode(charset, "surrogateescape")
     except (LookupError, UnicodeError):
-        raise InputError(f"abc-charset: ABC cannot be read as {charset[:40]!r}") from None
+        line = data.count(b"\n", 0, declared.start() if declared else 0) + 1
+        raise InputError(f"abc-charset: ABC cannot be read as {charset[:40]!r}", line) from None
 
 
 def lines_of(text: str) -> Iterator[Line]:

@@ -75,7 +75,7 @@ class Tune:
 
     def music(self, text: str) -> None:
         if is_prose(text, self._symbols):
-            self.score.strays.append((text, ""))
+            self.score.skip(text)
             return
         self.has_music = True
         self._scan(text)
@@ -109,7 +109,7 @@ class Tune:
             elif kind == "stray":
                 if token[kind] == '"':
                     raise InputError('a text opens with " and does not close on its line')
-                self.score.strays.append((token[kind], text[max(place - 12, 0) : place + 8]))
+                self.score.skip(token[kind], text[max(place - 12, 0) : place + 8])
             else:
                 getattr(music, kind)(token)
                 if len(self.score.events) > _MAX_EVENTS:
@@ -168,7 +168,7 @@ class Tune:
             if unknown := re.match(
                 r"[^\s,]+" if text != field else r"[A-Z]\w*$|[a-g][#b]?m?$", text
             ):
-                self.score.strays.append((unknown[0], f"K:{field[:20]}"))
+                self.score.skip(unknown[0], f"K:{field[:20]}")
             self._end_header()
         if letter in "KV":
             set_properties(voice, text)

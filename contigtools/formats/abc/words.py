@@ -10,7 +10,7 @@ from contigtools.errors import InputError
 from contigtools.formats.abc.events import Chord
 from contigtools.formats.abc.text import unescaped
 
-MAX_VERSES = 99
+_MAX_ROWS = 99
 _SYLLABLE = r"(?:\\.|[^-\s_*|\\])++-?|[-_*|]"
 _SYMBOL = r'"[^"]*"|![^!]*!|\S'
 
@@ -21,7 +21,7 @@ class Words:
         self._waiting: list[tuple[Chord, int, bool]] = []  # with its bar, and if in an overlay
         self._line_start = 0  # among the waiting notes
         self._notes: list[tuple[Chord, int]] = []  # those that the latest words went to
-        self._bar = self._verse = 0
+        self._bar = self._verse = self._rows = 0
         self._open_words: set[int] = set()  # verses whose last syllable had a hyphen
 
     def add(self, chord: Chord, in_overlay: bool) -> None:
@@ -35,12 +35,10 @@ class Words:
 
     def sing(self, text: str) -> None:
         """Each further w: line under the same notes is the next verse."""
-        items = re.findall(_SYLLABLE, text)
+        items = re.findall(_SYLLABLE, re.sub(r"(?<=[^-\s_*|])(?=[\s_*|]++-)", "-", text))
         self._choose_notes(items)
         verse = self._verse
         self._verse += 1
-        if verse >= MAX_VERSES:
-            raise InputError(f"more than {MAX_VERSES} verses")
         for chord, item in self._aligned(items, "syllables without a note"):
             goes_on = item.endswith("-") and not item.endswith("\\-")
             syllable = unescaped(re.sub(r"(?<!\\)~", " ", item[: -1 if goes_on else None]))
@@ -68,9 +66,13 @@ class Words:
         self._notes = min(
             filter(None, choices), key=lambda notes: abs(len(notes) - _places(items, notes)[-1])
         )
-        self._waiting, self._line_start, self._verse = [], 0, 0
+        self._waiting = []
+        self._line_start = self._verse = self._rows = 0
 
     def _aligned(self, items: list[str], surplus: str) -> Iterator[tuple[Chord, str]]:
+        self._rows += 1
+        if self._rows > _MAX_ROWS:
+            raise InputError(f"more than {_MAX_ROWS} lines of words under the same notes")
         for item, place in zip(items, _places(items, self._notes), strict=False):
             if item in ("-", "_", "*", "|"):
                 continue
