@@ -122,7 +122,7 @@ def test_staves_instruments_and_programs():
     header = (
         '%%score [Cl (S A)] {R | L}\nV:L\nV:R name="Organ"\n%%MIDI program 19\nV:A\n'
         'V:S nm=Choir\nV:Cl name="Clarinet in B\\u266d" transpose=-2\nV:X\nV:Y merge\n'
-        "%%MIDI voice Cl instrument=72\n%%MIDI program 4 52"
+        "%%MIDI voice Cl instrument=72\n%%MIDI program 4 52\n%%MIDI program 6 0"
     )
     piece = tune("[V:L]C, [V:R]!p!C [V:A]E [V:S]G [V:Cl]d [V:X]e [V:Y]f", header)
     assert list(piece.parts.values()) == [

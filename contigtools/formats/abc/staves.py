@@ -6,7 +6,6 @@ import re
 
 from contigtools.formats.abc.events import Score, Voice
 from contigtools.music.piece import Part
-from contigtools.music.written.parts import staves_of
 
 
 def arranged(score: Score, voices: list[Voice]) -> list[tuple[Part, list[Voice]]]:
@@ -15,16 +14,17 @@ def arranged(score: Score, voices: list[Voice]) -> list[tuple[Part, list[Voice]]
     found: list[tuple[Part, list[Voice]]] = []
     for instrument in filter(None, _instruments(score, voices)):
         names = dict.fromkeys(voice.name for staff in instrument for voice in staff if voice.name)
-        firsts = [staff[0] for staff in instrument]
-        program = firsts[0].program
+        first = instrument[0][0]
+        program = first.program
         if program is None:
-            program = score.programs.get(firsts[0].channel or channels[firsts[0]])
-        # A shift by octaves only saves typing commas.
-        shifts = [
-            first.transposition if first.transposition[1] % 12 else (0, 0) for first in firsts
-        ]
-        parts = staves_of(Part(", ".join(names), program=program), shifts)
-        found += zip(parts, instrument, strict=True)
+            program = score.programs.get(first.channel or channels[first])
+        if program == 0 and len(instrument) == 1:  # any staff is played on a piano by default
+            program = None
+        for number, staff in enumerate(instrument, 1):
+            shift = staff[0].transposition
+            if shift[1] % 12 == 0:  # this only saves typing commas
+                shift = 0, 0
+            found.append((Part(", ".join(names), "", program, number, shift), staff))
     return found
 
 
