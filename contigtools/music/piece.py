@@ -22,6 +22,17 @@ SignKind = Literal[
     "tempo_words",  # "Allegro"
     "section",  # a label, "A", or an expansion list, "[A,A,B]"
     "ending",  # a numbered ending starts, "1"; "" where the last one stops
+    "rehearsal",  # a rehearsal mark: "B"
+    "landmark",  # "segno" or "coda"
+    "jump",  # words that end the music before them: "D.S. al Coda", "To Coda", "Fine"
+]
+DirectionKind = Literal[
+    "dynamic",  # "mf"
+    "hairpin",  # "<" or ">" where it starts, "[" or "]" where it stops
+    "words",  # "dolce"
+    "pedal",  # "ped" where it goes down, "Xped" where it comes up
+    "octave",  # "8va", "8ba", "15ma" or "15ba" where a line starts; with "X" in front, its end
+    "rest_fermata",
 ]
 
 
@@ -40,7 +51,7 @@ class Head(NamedTuple):
     rhythm: str = ""  # as written ("4.", "3%2"; a grace note's drawn value); "" if unknown
     marks: str = ""  # kern signifiers other than rhythm, pitch, tie, slur, beam and stem
     spans: tuple[SpanEnd, ...] = ()
-    lyrics: tuple[str, ...] = ()  # a syllable a verse, hyphenated as in **text: "Ky-", "-ri-"
+    lyrics: tuple[str, ...] = ()  # a syllable a verse, hyphenated as in **text: "Ky-", "-e_"
 
 
 class Touch(NamedTuple):
@@ -106,8 +117,8 @@ class Direction(NamedTuple):
     """A marking that belongs to some parts rather than to one note."""
 
     time: int
-    kind: Literal["dynamic", "hairpin", "words", "rest_fermata"]
-    text: str  # a hairpin is "<" or ">" where it starts and "[" or "]" where it stops
+    kind: DirectionKind
+    text: str
     parts: tuple[int, ...]
 
 

@@ -1,12 +1,17 @@
 """What the texts of signs and directions may be."""
 
 import re
-from typing import Literal, TypeGuard
+from typing import TypeGuard, get_args
 
-from contigtools.music.piece import SignKind
+from contigtools.music.piece import Direction, SignKind
+from contigtools.music.piece import DirectionKind as DirectionKind
 
-DirectionKind = Literal["dynamic", "hairpin", "words", "rest_fermata"]
-
+_JUMPS = {
+    "da capo": r"d\. ?c\b.*|da capo\b.*",
+    "dal segno": r"d\. ?s\b.*|dal segno\b.*",
+    "to coda": r"(to|da|al) coda\W*",
+    "fine": r"fine\W*",
+}
 HAIRPIN_STOPS = {"<": "[", ">": "]"}
 SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
     "meter": re.compile(
@@ -19,7 +24,11 @@ SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
     "tempo_words": re.compile(r".+", re.DOTALL),
     "section": re.compile(r".+"),
     "ending": re.compile(r".*"),
+    "rehearsal": re.compile(r".+"),
+    "landmark": re.compile(r"segno|coda"),
+    "jump": re.compile("|".join(_JUMPS.values()), re.IGNORECASE),
 }
+_DIRECTION_TEXTS = {"hairpin": r"[<>\[\]]", "pedal": r"X?ped", "octave": r"X?(8[vb]a|15[mb]a)"}
 
 
 def is_sign(kind: str, text: str) -> TypeGuard[SignKind]:
@@ -27,6 +36,16 @@ def is_sign(kind: str, text: str) -> TypeGuard[SignKind]:
 
 
 def is_direction(kind: str, text: str) -> TypeGuard[DirectionKind]:
-    if kind == "hairpin":
-        return text in ("<", ">", "[", "]")
-    return kind in ("dynamic", "words", "rest_fermata")
+    if kind in _DIRECTION_TEXTS:
+        return bool(re.fullmatch(_DIRECTION_TEXTS[kind], text))
+    return kind in get_args(DirectionKind)
+
+
+def jump_of(words: str) -> str:
+    """What the words of a jump ask for: "da capo", "dal segno", "to coda" or "fine"."""
+    return next(name for name, said in _JUMPS.items() if re.fullmatch(said, words, re.IGNORECASE))
+
+
+def looks_back(direction: Direction) -> bool:
+    """Whether it ends a line, and so is written with the notes before its time."""
+    return direction.kind in ("pedal", "octave") and direction.text[0] == "X"

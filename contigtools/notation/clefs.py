@@ -2,43 +2,63 @@
 
 from functools import lru_cache
 
-from contigtools.notation.layout import Clef, Layer
+from contigtools.music.piece import Part
+from contigtools.music.players import Clef, clefs_of
+from contigtools.notation.layout import Layer
 
 _CHANGE = 90  # the cost of changing clef, in semitones beyond the staff
+_AWAY = 12  # and of a measure in another than the instrument's usual clef
 _OCTAVE_CLEF = 5  # it must fit clearly better than the usual clefs
-_COMFORTABLE = {"G2": (57, 81), "Gv2": (48, 69), "F4": (40, 60)}  # a ledger line or two
+_COMFORTABLE = {  # a ledger line or two
+    "G2": (57, 81),
+    "Gv2": (48, 69),
+    "C3": (48, 72),
+    "C4": (47, 69),
+    "F4": (40, 60),
+}
+
+Compass = tuple[int, int] | None  # a measure's lowest and highest written pitch
+
+
+def choose_clefs(measures: list[list[Layer]], part: Part) -> list[Clef]:
+    """One for each measure: of the instrument's own, if it is known."""
+    compasses: list[Compass] = []
+    shift = part.transposition[1]
+    for layers in measures:
+        pitches = [head.note.pitch for layer in layers for chord in layer for head in chord.heads]
+        compasses.append((min(pitches) - shift, max(pitches) - shift) if pitches else None)
+    if own := clefs_of(part):
+        return _cheapest(compasses, own, _AWAY)[1]
+    cost, clefs = _cheapest(compasses, ("G2", "F4"), 0)
+    in_octave = sum(_cost("Gv2", *compass) for compass in compasses if compass)
+    return ["Gv2"] * len(measures) if in_octave * _OCTAVE_CLEF < cost else clefs
 
 
 @lru_cache(maxsize=4096)
-def _cost(low: int, high: int) -> tuple[int, ...]:
-    """For G2, Gv2 and F4; far notes weigh more than in proportion."""
-    beyond = [max(bottom - low, high - top, 0) for bottom, top in _COMFORTABLE.values()]
-    return tuple(semitones + semitones**2 // 4 for semitones in beyond)
+def _cost(clef: Clef, low: int, high: int) -> int:
+    """Far notes weigh more than in proportion."""
+    bottom, top = _COMFORTABLE[clef]
+    semitones = max(bottom - low, high - top, 0)
+    return semitones + semitones**2 // 4
 
 
-def choose_clefs(measures: list[list[Layer]], transposition: int) -> list[Clef]:
-    """For an instrument that sounds so many semitones above what it reads."""
-    treble = bass = octave = 0  # the least cost of reaching this measure in each clef
-    changes = []  # whether that way changes to treble here, and to bass
-    for layers in measures:
-        pitches = [head.note.pitch for layer in layers for chord in layer for head in chord.heads]
-        if not pitches:
-            changes.append((False, False))
-            continue
-        in_treble, in_octave, in_bass = _cost(
-            min(pitches) - transposition, max(pitches) - transposition
-        )
-        changes.append((bass + _CHANGE < treble, treble + _CHANGE < bass))
-        treble, bass = (
-            min(treble, bass + _CHANGE) + in_treble,
-            min(bass, treble + _CHANGE) + in_bass,
-        )
-        octave += in_octave
-    if octave * _OCTAVE_CLEF < min(treble, bass):
-        return ["Gv2"] * len(measures)
-    clefs: list[Clef] = []
-    is_bass = bass < treble
-    for change in reversed(changes):
-        clefs.append("F4" if is_bass else "G2")
-        is_bass ^= change[is_bass]
-    return clefs[::-1]
+def _cheapest(
+    compasses: list[Compass], clefs: tuple[Clef, ...], away: int
+) -> tuple[int, list[Clef]]:
+    """The least cost, and its clefs. A measure of rests keeps the clef that it finds."""
+    costs = [0] * len(clefs)  # of reaching this measure in each clef
+    origins = []  # and the clef that this way comes from
+    for compass in compasses:
+        origins.append(list(range(len(clefs))))
+        least = min(costs)
+        cheapest = costs.index(least)
+        for index, clef in enumerate(clefs if compass else ()):
+            assert compass
+            if least + _CHANGE < costs[index]:
+                costs[index], origins[-1][index] = least + _CHANGE, cheapest
+            costs[index] += _cost(clef, *compass) + away * (index > 0)
+    index, chosen = costs.index(min(costs)), []
+    for origin in reversed(origins):
+        chosen.append(clefs[index])
+        index = origin[index]
+    return min(costs), chosen[::-1]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from contigtools.music.piece import Barline, Direction, Note, Part, Piece
+from contigtools.music.players import Clef
 from contigtools.music.report import Report
 from contigtools.music.voices import Separation
 
 Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
-Clef = Literal["G2", "Gv2", "F4"]  # Gv2 sounds an octave lower
 
 
 @dataclass(slots=True)

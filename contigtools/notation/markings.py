@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from operator import attrgetter
 
 from contigtools.music.piece import Direction, Note
-from contigtools.music.signs import HAIRPIN_STOPS
+from contigtools.music.signs import HAIRPIN_STOPS, looks_back
 from contigtools.notation.layers import Grid, PlacedEnd
 from contigtools.notation.layout import Curve, Staff
 
@@ -71,7 +72,7 @@ def share_directions(
     free_from = [0] * len(staves)  # a staff has one hairpin at a time
     for direction in ordered:
         time, kind, text, parts = direction
-        if kind == "rest_fermata":
+        if kind not in _LOST:
             continue
         takers = hairpins.pop((text, parts), None) if kind == "hairpin" else None
         if takers is None:
@@ -89,10 +90,46 @@ def share_directions(
             shared[staff].add(Direction(time, kind, text, ()))
         if not takers:
             left_out[f"{_LOST[kind]} that no voice can take"] += 1
+    for staff, direction in _pedals_and_octaves(directions, notes, left_out):
+        shared[staff].add(direction._replace(parts=()))
     for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
         restated = {each.time for each in taken if each.kind == "dynamic"}
         taken.update(level for level in levels.values() if level.time not in restated)
         target.directions = sorted(taken, key=_direction_order)
+
+
+def _pedals_and_octaves(
+    directions: list[Direction], notes: list[list[Note]], left_out: Counter[str]
+) -> Iterator[tuple[int, Direction]]:
+    """Each with its staff. The pedal goes under the lowest staff that has notes of its part.
+
+    An octave line goes over each staff's notes of its part, from the first to the last.
+    """
+    marks = sorted({d for d in directions if d.kind in ("pedal", "octave")}, key=_direction_order)
+    lowest = {
+        note.part: staff for staff, held in enumerate(notes if marks else ()) for note in held
+    }
+    free_from = [0] * len(notes)
+    started: dict[tuple[int, ...], Direction] = {}
+    for mark in marks:
+        if mark.kind == "pedal":
+            if (staff := max((lowest.get(part, -1) for part in mark.parts), default=-1)) >= 0:
+                yield staff, mark
+            else:
+                left_out["pedal marks"] += not looks_back(mark)
+            continue
+        start = started.pop(mark.parts, None)
+        if not looks_back(mark):
+            started[mark.parts] = mark
+        for staff, held in enumerate(notes if start else ()):
+            assert start
+            times = max(start.time, free_from[staff]), mark.time
+            first, stop = (bisect_left(held, time, key=_onset) for time in times)
+            if under := [note for note in held[first:stop] if note.part in mark.parts]:
+                free_from[staff] = min(under[-1].onset + max(under[-1].duration, 1), mark.time)
+                yield staff, start._replace(time=under[0].onset)
+                yield staff, start._replace(time=free_from[staff], text=f"X{start.text}")
+    left_out["octave lines without an end"] += len(started)
 
 
 def _stop_times(ordered: list[Direction]) -> dict[Direction, int]:
@@ -108,8 +145,10 @@ def _stop_times(ordered: list[Direction]) -> dict[Direction, int]:
 
 
 def _direction_order(direction: Direction) -> tuple[int, int, str, str]:
-    """At one time, hairpins stop first and start last."""
+    """At one time, lines stop first and hairpins start last."""
     time, kind, text, _ = direction
+    if looks_back(direction):
+        return time, -1, kind, text
     return time, 0 if kind != "hairpin" else 1 if text in HAIRPIN_STOPS else -1, kind, text
 
 

@@ -51,7 +51,7 @@ def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Lay
         )
         layers = builder.measures(indices)
         entries = [(notes_of[voice][0].onset if streams else 0, voice) for voice in group]
-        clefs = choose_clefs(layers, part.transposition[1])
+        clefs = choose_clefs(layers, part)
         staves.append(Staff(part, streams, entries, layers, clefs, [], indices.start))
         span_ends.append(builder.span_ends)
     add_curves(span_ends, left_out)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import chain
+from operator import itemgetter
 
 from contigtools.formats.humdrum.syntax import reference_record
 from contigtools.formats.kern.columns import (
@@ -14,15 +15,16 @@ from contigtools.formats.kern.columns import (
     with_empty_records,
     within,
 )
-from contigtools.formats.kern.context import STREAM_TAG, VOICE_TAG
+from contigtools.formats.kern.context import SIGN_AFFIXES, STREAM_TAG, VOICE_TAG
 from contigtools.formats.kern.instruments import instrument_fields
-from contigtools.formats.kern.score_signs import ScoreSigns, interpretation
+from contigtools.formats.kern.score_signs import ScoreSigns, interpretation, layout_comment
 from contigtools.formats.kern.token_text import (
     barline_token,
     chord_token,
     words_comment,
 )
 from contigtools.music.piece import Sign
+from contigtools.music.signs import looks_back
 from contigtools.notation.layout import Layer, Layout, Measure, Staff
 from contigtools.notation.palette import voice_color
 
@@ -37,6 +39,12 @@ class _Spines:
         self.words = (
             [(d.time, d.text) for d in staff.directions if d.kind == "words"] if staff else []
         )
+        self.switches = [  # one that ends a line stands in the measure before its time
+            (d.time - looks_back(d), d)
+            for d in (staff.directions if staff else ())
+            if d.kind in ("pedal", "octave")
+        ]
+        self.switches.sort(key=itemgetter(0))
 
 
 class Body:
@@ -121,12 +129,10 @@ class Body:
         return records
 
     def _sign_record(self, sign: Sign, *, on_barline: bool = False) -> str:
-        if sign.kind == "tempo_words":
-            return (
-                reference_record("OMD", sign.text)
-                if on_barline
-                else "!!" + words_comment(sign.text, "B")
-            )
+        if sign.kind == "tempo_words" and on_barline:
+            return reference_record("OMD", sign.text)
+        if sign.kind not in SIGN_AFFIXES:
+            return layout_comment(sign)
         if sign.kind in ("section", "key", "meter"):  # **harm is read by these too
             return self._across(interpretation(sign))
         return self._record("*", dict.fromkeys(self._groups, interpretation(sign)))
@@ -176,7 +182,7 @@ class Body:
         rows = list(map("\t".join, zip(*[map(c.get, keys, nulls) for c in columns], strict=True)))
         for key, records in self._inserts(layers, attacks, measure, is_last).items():
             at = bisect_left(keys, key)
-            rows[at] = "\n".join([*records, rows[at]])
+            rows[at : at + 1] = ["\n".join([*records, *rows[at : at + 1]])]
         self._lines += rows
 
     def _inserts(
@@ -198,6 +204,12 @@ class Body:
             inserts[first_attack(sign.time)].append(record)
         self._signs_from = max(until, self._signs_from)
         end = measure.end + is_last
+        for group, _ in self._staves:
+            for _, switch in within(group.switches, measure.start, end) if group.switches else ():
+                key = first_attack(switch.time) if switch.time < until else (end + 1) * SLOTS
+                inserts[key].append(
+                    self._record("*", {group: f"*{switch.text}"}, every_layer=False)
+                )
         entries: dict[int, dict[_Spines, int]] = defaultdict(dict)
         for group, staff in self._staves:
             for time, voice in (

@@ -34,7 +34,7 @@ def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
     for time, kind, text, _ in staff.directions:
         if kind == "hairpin" and text in "[]" and time in ends and time:
             dynamics.append((time * SLOTS - SLOTS // 2, text * 2))  # to the end of the measure
-        elif kind != "words":
+        elif kind in ("dynamic", "hairpin"):
             dynamics.append((time * SLOTS, text_token(text)))
     verses: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for layers in staff.measures:

@@ -7,9 +7,10 @@ from operator import itemgetter
 
 from contigtools.formats.humdrum.syntax import one_line
 from contigtools.formats.kern.context import SIGN_AFFIXES
+from contigtools.formats.kern.token_text import comment_text, words_comment
 from contigtools.music.piece import Sign, SignKind
 
-_ORDER = [*SIGN_AFFIXES, "tempo_words"]
+_ORDER = ["jump", *SIGN_AFFIXES, "rehearsal", "landmark", "tempo_words"]
 _time = itemgetter(0)
 
 
@@ -18,6 +19,15 @@ def interpretation(sign: Sign) -> str:
     return one_line(before + sign.text + after) + ":" * (
         sign.kind == "key" and ":" not in sign.text
     )
+
+
+def layout_comment(sign: Sign) -> str:
+    """The global comment for a sign that has no interpretation."""
+    if sign.kind == "rehearsal":
+        return "!!LO:REH:t=" + comment_text(sign.text)
+    if sign.kind == "landmark":
+        return f"!!LO:TX:a:t=[{sign.text}]"
+    return "!!" + words_comment(sign.text, "rj" if sign.kind == "jump" else "B")
 
 
 class ScoreSigns:

@@ -55,4 +55,8 @@ def text_token(text: str) -> str:
 
 def words_comment(words: str, style: str) -> str:
     """A layout comment, less its leading exclamation marks."""
-    return f"LO:TX:a:{style}:t=" + " ".join(one_line(words).split()).replace(":", "&colon;")
+    return f"LO:TX:a:{style}:t=" + comment_text(words)
+
+
+def comment_text(words: str) -> str:
+    return " ".join(one_line(words).split()).replace(":", "&colon;")

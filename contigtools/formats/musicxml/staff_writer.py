@@ -4,27 +4,32 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from math import gcd
+from math import ceil, gcd
 from operator import itemgetter
 
 from contigtools.formats.musicxml import tags
+from contigtools.formats.musicxml.direction_writer import direction, jump, marking, score_signs
 from contigtools.formats.musicxml.note_writer import NoteWriter
-from contigtools.formats.musicxml.vocabulary import HAIRPINS, METER_SYMBOLS
+from contigtools.formats.musicxml.vocabulary import METER_SYMBOLS
 from contigtools.music.keys import alterations, fifths_of, key_of, signature_of, transposed_fifths
 from contigtools.music.meter import Bars, bar_quarters
 from contigtools.music.piece import Direction, SignKind
 from contigtools.music.pitch import Interval
+from contigtools.music.signs import HAIRPIN_STOPS, looks_back
 from contigtools.notation.layout import Layer, Layout, Measure, Staff
+from contigtools.notation.rests import multi_bar_rests
 
-Placed = tuple[int, str]  # a time, and the XML that stands there
+Placed = tuple[float, str]  # a time, and the XML that stands there
+_JUST = 0.5  # ticks before its time stands what closes a measure, rather than opening the next
 
 _CLEFS = {
     "G2": "<sign>G</sign><line>2</line>",
     "Gv2": "<sign>G</sign><line>2</line><clef-octave-change>-1</clef-octave-change>",
+    "C3": "<sign>C</sign><line>3</line>",
+    "C4": "<sign>C</sign><line>4</line>",
     "F4": "<sign>F</sign><line>4</line>",
 }
 _SYMBOLS = {sign: f' symbol="{name}"' for name, sign in METER_SYMBOLS.items()}
-_WEDGES = {sign: name for name, sign in HAIRPINS.items()}
 
 
 class StaffWriter:
@@ -53,6 +58,7 @@ class StaffWriter:
         for placed in sorted(self._directions(staff), key=itemgetter(0)):
             directions[self._measure_at(placed[0])].append(placed)
         lines, interval = [], staff.part.transposition
+        long_rests = multi_bar_rests(self._layout, staff) if self._layout.is_split else {}
         for index, (measure, layers) in enumerate(
             zip(self._layout.measures, staff.measures, strict=True)
         ):
@@ -61,6 +67,9 @@ class StaffWriter:
                 attributes += f"<clef>{_CLEFS[staff.clefs[index]]}</clef>"
             if not index and any(interval):
                 attributes += _transpose(*interval)
+            if index in long_rests:
+                count = f"<multiple-rest>{long_rests[index]}</multiple-rest>"
+                attributes += f"<measure-style>{count}</measure-style>"
             lines.append(opening + (attributes and f"<attributes>{attributes}</attributes>"))
             self._notes.begin_measure(layers, signature, interval)
             for voice, layer in enumerate(layers, 1):
@@ -77,9 +86,9 @@ class StaffWriter:
         """Each direction stands before the chord that sounds at its time."""
         lines = []
         for chord in layer:
-            while waiting and waiting[-1][0] < chord.time + chord.duration:
+            while waiting and ceil(waiting[-1][0]) < chord.time + chord.duration:
                 time, xml = waiting.pop()
-                offset = (time - chord.time) // self._division
+                offset = (ceil(time) - chord.time) // self._division
                 lines.append(
                     xml.replace("\0", f'<offset sound="yes">{offset}</offset>' * (offset > 0))
                 )
@@ -97,7 +106,7 @@ class StaffWriter:
         quarters, parts = bar_quarters(measure.meter)
         return (measure.end - measure.start) * parts == quarters * self._piece.ticks_per_quarter
 
-    def _measure_at(self, time: int) -> int:
+    def _measure_at(self, time: float) -> int:
         return max(bisect_right(self._starts, time) - 1, 0)
 
     def _frame_measures(self, interval: Interval) -> list[tuple[str, str, dict[str, int], str]]:
@@ -135,21 +144,21 @@ class StaffWriter:
     def _directions(self, staff: Staff) -> list[Placed]:
         """The top staff also shows the tempo, and the bottom one the analysis spines."""
         placed = []
-        if staff is self._layout.staves[0]:
-            placed += [
-                (time, _tempo(signs)) for time, signs in self._signs.items() if _tempo(signs)
-            ]
+        for time, signs in self._signs.items() if staff is self._layout.staves[0] else ():
+            placed += [(time - _JUST, jump(signs["jump"]))] if "jump" in signs else []
+            placed += [(time, xml) for xml in score_signs(signs)]
         if staff.has_streams:
             placed += [
-                (time, _direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
+                (time, direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
                 for time, stream in staff.entries
             ]
         placed += [
-            (item.time, _marking(item)) for item in self._with_paired_hairpins(staff.directions)
+            (item.time - _JUST * looks_back(item), marking(item))
+            for item in self._with_paired_hairpins(staff.directions)
         ]
         if staff is self._layout.staves[-1]:
             placed += [
-                (time, _direction(tags.tag("words", text), "below"))
+                (time, direction(tags.tag("words", text), "below"))
                 for spine in self._piece.annotations
                 for time, text in spine.tokens
             ]
@@ -159,7 +168,7 @@ class StaffWriter:
         """A hairpin left open stops at the next one, or else at its measure's end."""
         paired, start = [], None
         for item in [*directions, Direction(self._piece.length, "hairpin", "<", ())]:
-            stops = item.kind == "hairpin" and item.text not in _WEDGES
+            stops = item.kind == "hairpin" and item.text not in HAIRPIN_STOPS
             if start and item.kind == "hairpin" and not stops:
                 end = self._layout.measures[self._measure_at(start.time)].end
                 paired.append(Direction(min(item.time, end), "hairpin", "]", ()))
@@ -168,36 +177,6 @@ class StaffWriter:
             if item.kind == "hairpin":
                 start = None if stops else item
         return paired[:-1]
-
-
-def _direction(content: str, placement: str, sound: str = "") -> str:
-    """A NUL stands where the offset will go."""
-    return (
-        f'<direction placement="{placement}"><direction-type>{content}</direction-type>'
-        f"\0{sound}</direction>"
-    )
-
-
-def _marking(item: Direction) -> str:
-    if item.kind == "dynamic":
-        return _direction(tags.dynamics(item.text), "below")
-    if item.kind == "hairpin":
-        return _direction(f'<wedge type="{_WEDGES.get(item.text, "stop")}"/>', "below")
-    return _direction(tags.tag("words", item.text, **{"font-style": "italic"}), "above")
-
-
-def _tempo(signs: dict[SignKind, str]) -> str:
-    """Words if there are any, else a metronome mark."""
-    sound = f'<sound tempo="{signs["tempo"]}"/>' if "tempo" in signs else ""
-    if "tempo_words" in signs:
-        words = tags.tag("words", signs["tempo_words"], **{"font-weight": "bold"})
-        return _direction(words, "above", sound)
-    return sound and _direction(
-        "<metronome><beat-unit>quarter</beat-unit>"
-        f"<per-minute>{float(signs['tempo']):.0f}</per-minute></metronome>",
-        "above",
-        sound,
-    )
 
 
 def _transpose(steps: int, semitones: int) -> str:

@@ -103,9 +103,10 @@ def lyrics(syllables: tuple[str, ...]) -> str:
     return "".join(
         f'<lyric number="{verse}">'
         f"<syllabic>{_SYLLABICS.get((text.startswith('-'), text.endswith('-')), 'end')}</syllabic>"
-        f"{tag('text', text.removeprefix('-').removesuffix('-'))}</lyric>"
+        f"{tag('text', text.removeprefix('-').removesuffix('-').removesuffix('_'))}"
+        f"{'<extend/>' * text.endswith('_')}</lyric>"
         for verse, text in enumerate(syllables, 1)
-        if text.strip("-")
+        if text.strip("-_")
     )
 
 

@@ -63,6 +63,13 @@ BAR_STYLES = {
 
 METER_SYMBOLS = {"common": "c", "cut": "c|"}
 HAIRPINS = {"crescendo": "<", "diminuendo": ">"}
+# By type and size. The type says which way the notes are moved on the page.
+OCTAVE_SHIFTS = {
+    ("down", "8"): "8va",
+    ("up", "8"): "8ba",
+    ("down", "15"): "15ma",
+    ("up", "15"): "15ba",
+}
 
 # Where each reference record stands under the root.
 REFERENCE_PATHS = {
