@@ -12,7 +12,7 @@ _READERS = {
     "tsv": ("tsv.reader", "read"),
     "musicxml": ("musicxml.reader", "read"),
     "midi": ("midi.reader", "read"),
-    "mei": ("objects.music21_streams", "read_mei"),
+    "mei": ("mei.reader", "read"),
     "abc": ("abc.reader", "read"),
 }
 

@@ -1,52 +1,10 @@
 import music21 as m21
 import pytest
 
-from contigtools.errors import InputError
-from contigtools.formats.objects.music21_streams import from_stream, read_mei, to_score
+from contigtools.formats.objects.music21_streams import from_stream, to_score
 from contigtools.music.piece import Note, Piece
 from tests.tools.shortcuts import bytes_of
 from tests.tools.xml_scores import notes_of
-
-MOVEMENT = """<mdiv><score><scoreDef meter.count="3" meter.unit="4" keysig="0"><staffGrp>
-<staffDef n="1" lines="5" clef.shape="G" clef.line="2"/></staffGrp></scoreDef><section>
-<measure n="0" metcon="false"><staff n="1"><layer n="1">
-<note pname="g" oct="4" dur="4"/></layer></staff></measure>
-<measure n="1"><staff n="1"><layer n="1">
-<note pname="c" oct="5" dur="2" dots="1" accid="s"/></layer></staff></measure>
-</section></score></mdiv>"""
-
-
-def mei(movements=1, version="5.0"):
-    return (
-        f'<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="{version}"><meiHead>'
-        "<fileDesc><titleStmt><title>Air</title></titleStmt></fileDesc></meiHead>"
-        f"<music><body>{MOVEMENT * movements}</body></music></mei>"
-    ).encode()
-
-
-@pytest.mark.parametrize("version", ["4.0.1", "5.0", "6.0-dev"])
-def test_mei_keeps_its_pickup_and_title(version):
-    piece = read_mei(mei(version=version), "test")
-    assert notes_of(piece) == [(0, 1, 67), (1, 3, 73)]
-    assert piece.references == [("OTL", "Air")]
-
-
-def test_mei_movements_follow_one_another():
-    assert [onset for onset, _, _ in notes_of(read_mei(mei(2), "test"))] == [0, 1, 4, 5]
-
-
-@pytest.mark.parametrize(
-    ("reader", "data", "cause"),
-    [
-        (read_mei, mei()[:-20], "cut short"),
-        (read_mei, b'<!DOCTYPE a [<!ENTITY x "xx">]>' + mei(), "entity"),
-        (read_mei, b"<html/>", "not MEI"),
-    ],
-    ids=range(3),
-)
-def test_refusals(reader, data, cause):
-    with pytest.raises(InputError, match=cause):
-        reader(data, "test")
 
 
 @pytest.mark.parametrize("barred", [False, True])
@@ -77,29 +35,3 @@ def test_a_score_has_a_part_a_voice():
     score = to_score(bytes_of(piece, "musicxml"))
     assert [part.partName for part in score.parts] == ["Voice 1", "Voice 2"]
     assert notes_of(from_stream(score)) == notes_of(piece)
-
-
-def mei_bars(*layers):
-    bars = "".join(
-        f'<measure><staff n="1"><layer n="1">{layer}</layer></staff></measure>' for layer in layers
-    )
-    start = mei().decode().replace('keysig="0"', 'keysig="1s"').partition("<section>")[0]
-    return f"{start}<section>{bars}</section></score></mdiv></body></music></mei>".encode()
-
-
-def test_mei_abbreviations_are_written_out():
-    first = '<note xml:id="a" pname="d" oct="4" dur="2" dots="1"/>'
-    data = mei_bars(first, "<mRpt/>", '<multiRest num="2"/>', '<note copyof="#a" pname="e"/>')
-    assert notes_of(read_mei(data, "test")) == [(0, 3, 62), (3, 3, 62), (12, 3, 64)]
-    with pytest.raises(InputError, match="beatRpt"):
-        read_mei(mei_bars(first, "<beatRpt/>"), "test")
-
-
-def test_mei_with_only_printed_accidentals_sounds_as_printed():
-    def quarters(*notes):
-        return "".join(f'<note oct="4" dur="4" pname={note}/>' for note in notes)
-
-    data = mei_bars(
-        quarters('"f"', '"c" accid="s"', '"c" tie="i"'), quarters('"c" tie="t"', '"c"', '"f"')
-    )
-    assert [pitch for *_, pitch in notes_of(read_mei(data, "test"))] == [66, 61, 61, 60, 66]

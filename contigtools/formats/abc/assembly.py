@@ -12,10 +12,10 @@ from contigtools.formats.abc.decorations import MARKS, direction_of
 from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
 from contigtools.formats.abc.staves import arranged
 from contigtools.formats.abc.values import times
-from contigtools.formats.musicxml.markings import size_ornaments
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.piece import Direction, Head, Note, Piece, SpanEnd
 from contigtools.music.rhythm import common_ticks, rhythm_of
+from contigtools.music.written.values import size_ornaments
 
 
 def assemble(score: Score, name: str) -> Piece:

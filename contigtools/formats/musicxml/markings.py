@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from contigtools.formats.musicxml.vocabulary import MARK_GROUPS
-from contigtools.music.keys import alterations
-from contigtools.music.piece import Note
-from contigtools.music.pitch import SEMITONES, step_alter_octave
-from contigtools.music.rhythm import drawn_value
+from contigtools.music.written.values import by_verse, hyphenated, tremolo_mark
 
 _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in group.items()} | {
     "detached-legato": ("'", "~"),
@@ -38,8 +35,7 @@ _GLYPH_LETTERS = (
     "p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff"
     " fp fz sf sfp sfpp sfz sfzp sffz rf rfz"
 )
-_DYNAMIC_GLYPHS = dict(enumerate(_GLYPH_LETTERS.split(), 0xE520))  # of SMuFL music fonts
-_HYPHENS = {"begin": "{}-", "middle": "-{}-", "end": "-{}"}
+DYNAMIC_GLYPHS = dict(enumerate(_GLYPH_LETTERS.split(), 0xE520))  # of SMuFL music fonts
 
 
 def plain(text: str | None) -> str:
@@ -70,22 +66,7 @@ def _tremolo(element: Element, rhythm: str) -> str:
     strokes = plain(element.text)
     if element.get("type", "single") != "single" or not rhythm or strokes not in list("12345678"):
         return ""
-    halvings, _, (actual, normal) = drawn_value(rhythm)
-    per_whole, remainder = divmod(2 ** (max(halvings, 2) + int(strokes)) * actual, normal)
-    return "" if remainder else f"@{per_whole}@"
-
-
-def size_ornaments(marks: str, note: Note, signature: str) -> str:
-    """Kern writes a trill or mordent in lower case if its other note is a semitone away."""
-    if set(marks).isdisjoint("TMW"):
-        return marks
-    step = "CDEFGAB".index(step_alter_octave(note.spelling)[0])
-    for mark, direction in (("T", 1), ("M", 1), ("W", -1)):
-        letter = "CDEFGAB"[(step + direction) % 7]
-        other = SEMITONES[letter] + alterations(signature).get(letter, 0)
-        if direction * (other - note.pitch) % 12 < 2:
-            marks = marks.replace(mark, mark.lower())
-    return marks
+    return tremolo_mark(int(strokes), rhythm)
 
 
 def is_heading(items: list[Element]) -> bool:
@@ -101,20 +82,15 @@ def is_heading(items: list[Element]) -> bool:
 def dynamics_of(dynamics: Element) -> str:
     """The letters of a <dynamics>."""
     signs = (plain(sign.text) if sign.tag == "other-dynamics" else sign.tag for sign in dynamics)
-    return "".join(signs).translate(_DYNAMIC_GLYPHS)
+    return "".join(signs).translate(DYNAMIC_GLYPHS)
 
 
 def lyrics_of(note: Element) -> tuple[str, ...]:
     """A syllable a verse; "" for a verse that has none here."""
-    verses: dict[int, str] = {}
+    syllables = []
     for lyric in note.findall("lyric"):
-        text = " ".join(plain(item.text) for item in lyric.findall("text")).strip()
-        if not text:
-            continue
-        label = lyric.get("number", "")
-        digits = label[len(label.rstrip("0123456789")) :]  # Sibelius writes "part1verse2"
-        verse = int(digits) if 0 < len(digits) < 3 else 1
-        while verse in verses or verse < 1:
-            verse += 1
-        verses[verse] = _HYPHENS.get(lyric.findtext("syllabic", ""), "{}").format(text)
-    return tuple(verses.get(verse + 1, "") for verse in range(max(verses, default=0)))
+        if text := " ".join(plain(item.text) for item in lyric.findall("text")).strip():
+            place = lyric.findtext("syllabic")
+            text = hyphenated(text, place in ("middle", "end"), place in ("begin", "middle"))
+            syllables.append((lyric.get("number", ""), text))
+    return by_verse(syllables)

@@ -13,6 +13,7 @@ from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
 from contigtools.music.piece import Direction, Head, Note, Part, Piece, Sign
 from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart, staves_of
+from contigtools.music.written.values import size_ornaments
 
 _ALTERS = {name: str(alter) for alter, name in ACCIDENTALS.items()}
 _STEMS = {"up": 1, "down": -1}
@@ -204,7 +205,7 @@ class PartReader:
         if element.findtext("notehead", "normal") != "normal":
             self._left_out["notehead shapes"] += 1
         if marks:
-            marks = markings.size_ornaments(marks, note, self._signature)
+            marks = size_ornaments(marks, note, self._signature)
         lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
         note.heads = (Head(note.duration, rhythm, marks, (), lyrics),)
         self._measure.heads.append(WrittenNote(note, voice, "stop" in ties, "start" in ties))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import lcm
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.values import number, whole_number, written_value
 from contigtools.formats.musicxml.vocabulary import BAR_STYLES, METER_SYMBOLS
-from contigtools.music.keys import key_of, signature_of
 from contigtools.music.piece import Sign
+from contigtools.music.written.values import sounding_key, summed_meter, tempo_text
 
 
 def meter_signs(time: int, element: Element) -> list[Sign]:
@@ -22,13 +21,9 @@ def meter_signs(time: int, element: Element) -> list[Sign]:
     units = [whole_number(unit.text, "beat-type") for unit in element.findall("beat-type")]
     if not counts:
         return []
-    if len(counts) != len(units) or min(*counts, *units) < 1:
-        raise InputError("<time> needs positive <beats> and <beat-type>")
-    common = lcm(*units)
-    total = sum(count * common // unit for count, unit in zip(counts, units, strict=True))
-    if max(total, common) > 9999:
-        raise InputError("<beats> and <beat-type> must be under 10,000")
-    signs = [Sign(time, "meter", f"{total}/{common}")]
+    if len(counts) != len(units):
+        raise InputError("<time> needs a <beat-type> for each <beats>")
+    signs = [Sign(time, "meter", summed_meter(list(zip(counts, units, strict=True))))]
     if symbol := METER_SYMBOLS.get(element.get("symbol", "")):
         signs.append(Sign(time, "mensuration", symbol))
     return signs
@@ -38,15 +33,8 @@ def key_signs(time: int, element: Element, transposition: tuple[int, int]) -> li
     """The signs for a <key>, at sounding pitch."""
     if element.find("fifths") is None:
         return []
-    steps, semitones = transposition
-    fifths = whole_number(element.findtext("fifths"), "fifths") + 7 * semitones - 12 * steps
-    if abs(fifths) > 7:
-        fifths = (fifths + 6) % 12 - 6
-    signs = [Sign(time, "key_signature", signature_of(fifths))]
-    mode = element.findtext("mode")
-    if mode in ("major", "minor"):
-        signs.append(Sign(time, "key", key_of(fifths, mode == "minor")))
-    return signs
+    fifths = whole_number(element.findtext("fifths"), "fifths")
+    return sounding_key(time, fifths, element.findtext("mode"), transposition)
 
 
 def tempo_of(sound: Element | None, metronome: Element | None) -> str:
@@ -61,7 +49,7 @@ def tempo_of(sound: Element | None, metronome: Element | None) -> str:
             rate *= written_value((*beat, None, None))[0]
     except InputError:  # <per-minute> is free text: "c. 60-66"
         return ""
-    return f"{float(rate):.7g}" if 0.01 <= rate < 10**6 else ""
+    return tempo_text(rate)
 
 
 def bar_style(barline: Element) -> str:

@@ -10,6 +10,7 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml.vocabulary import TYPE_LENGTHS
 from contigtools.music.pitch import SEMITONES, transposed
 from contigtools.music.written.ticks import in_ticks
+from contigtools.music.written.values import dotted
 
 _DECIMAL = re.compile(r"\s*[-+]?(\d{1,15}(\.\d{0,20})?|\.\d{1,20})\s*")
 
@@ -81,8 +82,4 @@ def written_value(written: tuple[str | None, int, str | None, str | None]) -> tu
         ratio = number(normal, "normal-notes"), number(actual, "actual-notes")
         if min(ratio) > 0:
             wholes *= ratio[0] / ratio[1]
-    if wholes in (2, 4, 8):
-        rhythm = "0" * (wholes.numerator.bit_length() - 1)
-    else:
-        rhythm = str(wholes.denominator) + (f"%{wholes.numerator}" * (wholes.numerator > 1))
-    return 4 * wholes * (2 - Fraction(1, 2**dots)), rhythm + "." * dots
+    return dotted(wholes, dots)

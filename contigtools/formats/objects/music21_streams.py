@@ -1,4 +1,4 @@
-"""MEI and music21 streams. Each becomes MusicXML, so that one reader serves both."""
+"""music21 streams. One with measures becomes MusicXML, so that one reader serves both."""
 
 from __future__ import annotations
 
@@ -11,12 +11,8 @@ from io import StringIO
 from itertools import zip_longest
 from operator import attrgetter
 from typing import Any
-from xml.etree.ElementTree import Element, tostring
 
 from contigtools.errors import InputError
-from contigtools.formats.mei.implied import MEI, spell_out
-from contigtools.formats.musicxml import document
-from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.reader import read as read_musicxml
 from contigtools.music.keys import signature_of
 from contigtools.music.meter import Bars
@@ -25,48 +21,6 @@ from contigtools.music.pitch import spell
 from contigtools.music.rhythm import common_ticks
 from contigtools.music.written.parts import WrittenNote
 from contigtools.music.written.ties import merge_ties
-
-MAX_MEI_BYTES = 32 * 2**20
-_MEI_REFERENCES = (
-    ("COM", ".//{*}composer"),
-    ("COM", ".//{*}persName[@role='composer']"),
-    ("OTL", ".//{*}titlePart[@type='main']"),
-    ("OTL", ".//{*}title"),
-)
-
-
-def read_mei(data: bytes, name: str) -> Piece:
-    """The score in an MEI file; several movements follow one another."""
-    if len(data) > MAX_MEI_BYTES:
-        raise InputError(f"an MEI file may have at most {MAX_MEI_BYTES // 2**20} MB")
-    root = document.parse(data)
-    if not root.tag.startswith(MEI) or root.find(f".//{MEI}measure") is None:
-        raise InputError("not MEI in common notation: it has no <measure> in MEI's namespace")
-    version = root.get("meiversion", "5")
-    if not version.startswith(("4", "5")):  # the only ones that converter21 takes
-        root.set("meiversion", "4.0" if version < "4" else "5.0")
-    references = _take_mei_header(root)
-    spell_out(root)
-    from converter21.mei import MeiReader
-
-    with _refusing("converter21 cannot read this MEI"):
-        parsed = MeiReader(tostring(root, "unicode")).run(None)
-    scores = list(parsed.scores) if hasattr(parsed, "scores") else [parsed]
-    piece = read_musicxml(_in_succession([_export(score) for score in scores]), name)
-    piece.references = references
-    return piece
-
-
-def _take_mei_header(root: Element) -> list[tuple[str, str]]:
-    """Read and empty the header: converter21 4.0 fails on it under music21 10."""
-    references: list[tuple[str, str]] = []
-    for head in root.findall(f".//{MEI}meiHead"):
-        for key, path in _MEI_REFERENCES:
-            texts = (plain("".join(item.itertext())) for item in head.iterfind(path))
-            if key not in dict(references) and (text := next(filter(None, texts), "")):
-                references.append((key, text))
-        head.clear()
-    return references
 
 
 def from_stream(stream: Any) -> Piece:
@@ -118,18 +72,6 @@ def _mark_short_bars(stream: Any) -> None:
             length = bar.highestTime if following is None else following.offset - bar.offset
             if 0 < length < full:
                 bar.paddingLeft, bar.paddingRight = 0, full - length
-
-
-def _in_succession(movements: list[bytes]) -> bytes:
-    """One MusicXML document: each movement's parts continue those of the first, top to bottom."""
-    first, *later = map(document.parse, movements)
-    for movement in later:
-        if len(movement.findall("part")) != len(first.findall("part")):
-            raise InputError("the movements have different parts: put each in a file of its own")
-        for part, continuation in zip(first.findall("part"), movement.findall("part"), strict=True):
-            part.extend(continuation)
-    data: bytes = tostring(first)
-    return data
 
 
 def _from_unbarred(stream: Any) -> Piece:

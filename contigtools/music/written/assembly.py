@@ -30,6 +30,9 @@ def assemble(piece: Piece, parts: list[WrittenPart]) -> None:
         piece.notes += merge_ties(_place_heads(part, own, staves_above), piece.left_out)
         piece.directions += _place_directions(part, own, piece.length, staves_above)
         piece.parts |= enumerate(part.staves, staves_above + 1)
+    # A part adrift, or the longest note of a chord, may outlast the last bar.
+    piece.length = max([piece.length, *(note.onset + note.duration for note in piece.notes)])
+    piece.barlines[-1] = piece.barlines[-1]._replace(time=piece.length)
     piece.notes.sort(key=attrgetter("onset"))
     piece.directions.sort(key=_time)
     piece.left_out = +piece.left_out
@@ -52,7 +55,6 @@ def _lay_out(piece: Piece, parts: list[WrittenPart]) -> list[list[int]]:
             own.append(time)
             time += bar.length or _empty_length([bar], piece.ticks_per_quarter)
         piece.length = max(piece.length, time)
-    piece.barlines[-1] = piece.barlines[-1]._replace(time=piece.length)
     return starts
 
 
