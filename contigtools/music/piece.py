@@ -57,9 +57,12 @@ class Head(NamedTuple):
 class Touch(NamedTuple):
     """How a MIDI note was played."""
 
-    channel: int
+    channel: int  # counted on through the ports: 16 is the first of the second port
     velocity: int
     release_velocity: int = 0
+    shift: int = 0  # semitones from its key to its pitch, by the channel's coarse tuning
+    events_after: int = 0  # its channel's events that follow the note-on within the tick
+    events_after_release: int = 0
 
 
 class Played(NamedTuple):
@@ -133,8 +136,10 @@ class MidiEvent(NamedTuple):
     """A MIDI event that is not a pitched note: tempo, pedal, program, a drum stroke."""
 
     time: int
-    part: int
+    part: int  # the first of its track, or of its channel there; 0 if that has no pitched notes
     data: bytes
+    track: int = 0  # from 1; 0 if unknown
+    port: int = 0
 
 
 @dataclass(slots=True)

@@ -56,3 +56,33 @@ def port(number):
 
 def named(name):
     return mido.MetaMessage("track_name", name=name)
+
+
+def random_band(chance):
+    """Crowded tracks, where strokes and settings often share a tick, in any order."""
+    channels = [
+        (port, channel) for port in range(chance.choice([1, 1, 2])) for channel in range(16)
+    ]
+    tracks = []
+    for number, channel in chance.sample(channels, chance.choice([1, 3, 12, 16])):
+        events, held = [(0, port(number))], set()
+        for time in sorted(chance.randrange(24) for _ in range(40)):
+            value, pitch = chance.randrange(1, 128), chance.randrange(60, 64)
+            if chance.random() < 0.7:
+                messages = [off(pitch, channel) if pitch in held else on(pitch, channel, value)]
+                held ^= {pitch}
+            else:
+                parameter = (101, 0), (100, chance.choice([0, 2])), (6, 58 + value % 12)
+                messages = chance.choice(
+                    [
+                        [program(value, channel)],
+                        [control(0, value % 4, channel), program(value, channel)],
+                        [control(chance.choice([0, 1, 7, 121]), value % 100, channel)],
+                        [control(64, value, channel)],
+                        [control(*pair, channel) for pair in parameter],
+                        [Message("pitchwheel", pitch=value, channel=channel)],
+                    ]
+                )
+            events += [(time, message) for message in messages]
+        tracks.append(events + [(24, off(pitch, channel)) for pitch in held])
+    return midi(*tracks)

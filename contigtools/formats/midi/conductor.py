@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from contigtools.formats.midi.messages import (
-    DRUM_CHANNEL,
-    GRACE,
-    KEY,
-    METER,
-    TEMPO,
-    variable_length,
-)
+from contigtools.formats.midi.messages import KEY, METER, TEMPO
 from contigtools.music.keys import fifths_of, key_of, signature_of
 from contigtools.music.meter import Bars, Meters, add_bars
 from contigtools.music.piece import MidiEvent, Piece, Sign, SignKind
 from contigtools.music.rhythm import reduced
-
-__all__ = ["DRUM_CHANNEL", "GRACE", "variable_length"]
 
 MICROSECONDS_A_MINUTE = 60_000_000
 
@@ -25,7 +16,7 @@ MICROSECONDS_A_MINUTE = 60_000_000
 def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:
     """A file with no time signature gets no barlines."""
     found: dict[tuple[int, SignKind], str] = {}
-    for time, _, data in events:
+    for time, _, data, _, _ in events:
         kind = data[:3]
         if kind == TEMPO and any(data[3:]):
             found[time, "tempo"] = f"{MICROSECONDS_A_MINUTE / int.from_bytes(data[3:]):.12g}"
@@ -82,7 +73,3 @@ def _meter_events(piece: Piece) -> list[tuple[int, bytes]]:
             if not events or data != events[-1][1]:
                 events.append((start, data))
     return events
-
-
-def meta_event(kind: int, data: bytes) -> bytes:
-    return bytes([0xFF, kind]) + variable_length(len(data)) + data

@@ -6,21 +6,41 @@ Channels are counted on through the ports: 16 is the first channel of the second
 
 from functools import lru_cache
 
+from contigtools.music.piece import MidiEvent
+
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE = 0x80, 0x90, 0xA0, 0xB0, 0xC0, 0xD0
 EXCLUSIVE, ESCAPE, META = 0xF0, 0xF7, 0xFF
 
 TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC = b"\xff\x01", b"\xff\x03", b"\xff\x04", b"\xff\x05"
 DEVICE_NAME, CHANNEL_PREFIX, PORT = b"\xff\x09", b"\xff\x20", b"\xff\x21"
 TEMPO, METER, KEY = b"\xff\x51\x03", b"\xff\x58\x04", b"\xff\x59\x02"
-END_OF_TRACK = b"\xff\x2f\x00"
+SMPTE_OFFSET, END_OF_TRACK = b"\xff\x54", b"\xff\x2f\x00"
 # A sequencer-specific event, under the ID for non-commercial use, says that the next note is a
 # grace note. Its last two bytes are the ticks from there to the note that it leads into.
 GRACE = b"\xff\x7f\x08\x7dgrace"
 
 CHANNELS = 16  # of a port
 DRUM_CHANNEL = 9
+BANK_CONTROLS, RESET_CONTROLS = (0, 32), 121
 # All Sound Off, All Notes Off, and the changes of mode, which imply the latter.
 SILENCING_CONTROLS = frozenset({120, 123, 124, 125, 126, 127})
+
+
+def channel_of(event: MidiEvent) -> int:
+    return CHANNELS * event.port + (event.data[0] & 0x0F)
+
+
+def checked(message: bytes) -> bytes:
+    """A ValueError unless it is one whole message."""
+    if message[:1] == bytes([META]) and len(message) > 2 and min(message[2:]) < 0x80:
+        size = sum(number_at(message, 2))
+    elif message and NOTE_OFF <= message[0] < EXCLUSIVE and max(message[1:], default=0) < 0x80:
+        size = 2 if message[0] & 0xF0 in (PROGRAM, PRESSURE) else 3
+    else:
+        size = len(message) if message and EXCLUSIVE <= message[0] < META else -1
+    if size != len(message):
+        raise ValueError(message)
+    return message
 
 
 def text_event(kind: bytes, text: str) -> bytes:

@@ -7,17 +7,19 @@ from collections import deque
 from collections.abc import Iterator
 from operator import attrgetter
 
-from contigtools.formats.midi.playback import Stroke
+from contigtools.formats.midi.playback import KeyStroke
 
-Pair = tuple[Stroke, Stroke]
+Pair = tuple[KeyStroke, KeyStroke]
 MISSING = -1  # the `order` of a note-off that the file lacks
 
 
-def pairs(key: list[Stroke], silences: list[Stroke], track_end: int, quarter: int) -> list[Pair]:
+def pairs(
+    key: list[KeyStroke], silences: list[KeyStroke], track_end: int, quarter: int
+) -> list[Pair]:
     """`silences` end all the channel's notes that started at an earlier tick."""
     if not silences:
         return list(_matched(key, None, track_end, quarter))
-    stretches: dict[int, list[Stroke]] = {}  # by the number of silences before them
+    stretches: dict[int, list[KeyStroke]] = {}  # by the number of silences before them
     passed = 0
     for stroke in key:
         time = stroke.time if stroke.down else stroke.time - 1
@@ -31,13 +33,13 @@ def pairs(key: list[Stroke], silences: list[Stroke], track_end: int, quarter: in
 
 
 def _matched(
-    key: list[Stroke], silence: Stroke | None, track_end: int, quarter: int
+    key: list[KeyStroke], silence: KeyStroke | None, track_end: int, quarter: int
 ) -> Iterator[Pair]:
     """First down goes with first up.
 
     Strokes that never come up are found first, or each would lengthen all the notes after it.
     """
-    unended: list[Stroke] = []
+    unended: list[KeyStroke] = []
     for stroke in key:
         if stroke.down:
             unended.append(stroke)
@@ -51,10 +53,10 @@ def _matched(
                 yield stroke, silence
             else:
                 end = onsets[later] if later < len(onsets) else track_end
-                yield stroke, Stroke(end + quarter * (end == stroke.time), False, 0, MISSING)
+                yield stroke, KeyStroke(end + quarter * (end == stroke.time), False, 0, MISSING)
         skipped = set(unended)
         key = [stroke for stroke in key if stroke not in skipped]
-    held: deque[Stroke] = deque()
+    held: deque[KeyStroke] = deque()
     for stroke in key:
         if stroke.down:
             held.append(stroke)

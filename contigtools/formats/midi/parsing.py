@@ -38,7 +38,7 @@ _SOUND_META = {  # what follows the type, for the types that allow only some val
 
 
 @dataclass(slots=True)
-class Track:
+class InputTrack:
     messages: list[tuple[int, bytes]] = field(default_factory=list)  # with their times
     end: int = 0
 
@@ -47,7 +47,7 @@ class Track:
 class MidiFile:
     division: int  # ticks a quarter note; negative for time code
     sequential: bool  # type 2: each track starts where the last one ends
-    tracks: list[Track] = field(default_factory=list)
+    tracks: list[InputTrack] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     notices: list[str] = field(default_factory=list)
 
@@ -111,7 +111,7 @@ def _read_track(data: bytes, start: int, stated_end: int, file: MidiFile) -> int
     closed = stated_end <= len(data) and data.endswith(END_OF_TRACK, start, stated_end)
     is_right = closed or stated_end == len(data) or _is_chunk(data, stated_end)
     body = data[start : stated_end if is_right else _next_chunk(data, start)]
-    track = Track(end=file.tracks[-1].end if file.sequential and file.tracks else 0)
+    track = InputTrack(end=file.tracks[-1].end if file.sequential and file.tracks else 0)
     file.tracks.append(track)
     time, place, running, size = track.end, 0, b"", len(body)
     ended = False

@@ -20,7 +20,7 @@ from contigtools.formats.midi.messages import (
     SILENCING_CONTROLS,
     text_of,
 )
-from contigtools.formats.midi.parsing import Track
+from contigtools.formats.midi.parsing import InputTrack
 from contigtools.formats.midi.synthesizer import Synthesizer
 
 
@@ -31,7 +31,7 @@ class Message(NamedTuple):
     data: bytes
 
 
-class Stroke(NamedTuple):
+class KeyStroke(NamedTuple):
     """A key goes down or comes up."""
 
     time: int
@@ -47,15 +47,15 @@ class Stroke(NamedTuple):
 @dataclass(slots=True)
 class Playback:
     # By track, channel and key.
-    strokes: dict[tuple[int, int, int], list[Stroke]] = field(default_factory=dict)
+    strokes: dict[tuple[int, int, int], list[KeyStroke]] = field(default_factory=dict)
     events: list[Message] = field(default_factory=list)  # drum strokes too
     # By channel: the times of its events, and the messages that end all its notes.
     event_times: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    silences: dict[int, list[Stroke]] = field(default_factory=lambda: defaultdict(list))
+    silences: dict[int, list[KeyStroke]] = field(default_factory=lambda: defaultdict(list))
     drum_notes: int = 0
 
 
-def play(tracks: list[Track]) -> Playback:
+def play(tracks: list[InputTrack]) -> Playback:
     played = Playback()
     synthesizers: dict[int, Synthesizer] = defaultdict(Synthesizer)
     drum_keys: set[tuple[int, int, int]] = set()  # those last struck as drums
@@ -74,14 +74,14 @@ def play(tracks: list[Track]) -> Playback:
                 drum_keys.discard(key)
                 before, shift = len(played.event_times[channel]), synthesizer.shift(state)
                 lead = leads.pop(track, None)
-                stroke = Stroke(time, down, data[2], order, before, state.program, shift, lead)
+                stroke = KeyStroke(time, down, data[2], order, before, state.program, shift, lead)
                 played.strokes.setdefault(key, []).append(stroke)
                 continue
         elif status < EXCLUSIVE:
             synthesizer.take(data)
             if status & 0xF0 == CONTROL and data[1] in SILENCING_CONTROLS:
                 before = len(played.event_times[channel])
-                played.silences[channel].append(Stroke(time, False, 0, order, before))
+                played.silences[channel].append(KeyStroke(time, False, 0, order, before))
             played.event_times[channel].append(time)
         elif status == EXCLUSIVE:
             synthesizer.take_exclusive(data)
@@ -92,7 +92,7 @@ def play(tracks: list[Track]) -> Playback:
     return played
 
 
-def _merged(tracks: list[Track]) -> list[tuple[int, bool, int, int, bytes]]:
+def _merged(tracks: list[InputTrack]) -> list[tuple[int, bool, int, int, bytes]]:
     """Time, rank, track, port and message, in playing order.
 
     Within a tick, system exclusive messages come first: a reset is not meant to undo the set-up of

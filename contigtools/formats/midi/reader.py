@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
 from contigtools.errors import InputError
@@ -16,8 +17,8 @@ from contigtools.formats.midi.messages import (
     text_of,
 )
 from contigtools.formats.midi.pairing import MISSING, pairs
-from contigtools.formats.midi.parsing import MidiFile, Track, parse
-from contigtools.formats.midi.playback import Playback, Stroke, play
+from contigtools.formats.midi.parsing import InputTrack, MidiFile, parse
+from contigtools.formats.midi.playback import KeyStroke, Playback, play
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
 
@@ -32,7 +33,7 @@ def read(data: bytes, name: str) -> Piece:
     piece = Piece(name, file.division, [], left_out=file.left_out, notices=file.notices)
     piece.length = max((track.end for track in file.tracks), default=0)
     parts = _add_parts(piece, file, played)
-    piece.midi_events = _events(played, parts)
+    piece.midi_events = _events(file, played, parts)
     if file.division < 0:
         piece.midi_events = _count_frames(piece, piece.midi_events)
     if played.drum_notes:
@@ -78,7 +79,7 @@ def _bears_title(file: MidiFile) -> bool:
     return not channels or (len(file.tracks) == 1 and len(channels) > 1)
 
 
-def _names(track: Track) -> _Names:
+def _names(track: InputTrack) -> _Names:
     names: _Names = {}
     channel = None
     for _, data in track.messages:
@@ -91,13 +92,17 @@ def _names(track: Track) -> _Names:
     return names
 
 
-def _events(played: Playback, parts: dict[_Source, int]) -> list[MidiEvent]:
-    owners = {(track, channel): part for (track, channel, _), part in reversed(parts.items())}
+def _events(file: MidiFile, played: Playback, parts: dict[_Source, int]) -> list[MidiEvent]:
+    """A channel's events belong to its first part in their track, and others to the track's."""
+    owners: dict[tuple[int, int | None], int] = {}
+    for (track, channel, _), part in reversed(parts.items()):
+        owners[track, channel] = owners[track, None] = part
+    if owners and _bears_title(file):
+        owners.pop((1, None), None)
     events = []
     for time, track, port, data in played.events:
-        channel = CHANNELS * port + (data[0] & 0x0F) if data[0] < EXCLUSIVE else -1
-        if not data.startswith(TRACK_NAME):
-            events.append(MidiEvent(time, owners.get((track, channel), 0), data))
+        owner = track, CHANNELS * port + (data[0] & 0x0F) if data[0] < EXCLUSIVE else None
+        events.append(MidiEvent(time, owners.get(owner, 0), data, track, port))
     return events
 
 
@@ -107,7 +112,7 @@ def _add_notes(piece: Piece, file: MidiFile, played: Playback, parts: dict[_Sour
     for (track, channel, key), strokes in played.strokes.items():
         end = file.tracks[track - 1].end
         for down, up in pairs(strokes, played.silences[channel], end, piece.ticks_per_quarter):
-            note = _note(key, channel, down, up)
+            note = _note(key, channel, down, up, played.event_times[channel])
             note.part = parts[track, channel, down.program or 0]
             found.append((note.onset, track, down.order, note))
             unended += up.order == MISSING
@@ -118,12 +123,19 @@ def _add_notes(piece: Piece, file: MidiFile, played: Playback, parts: dict[_Sour
         piece.notices.append(f"notes with no note-off, held to their next stroke: {unended}")
 
 
-def _note(key: int, channel: int, down: Stroke, up: Stroke) -> Note:
+def _note(key: int, channel: int, down: KeyStroke, up: KeyStroke, event_times: list[int]) -> Note:
     if down.lead is not None:
         return Note(down.time + down.lead, 0, key)
     shift = down.shift if 0 <= key + down.shift <= 127 else 0
-    touch = Touch(channel % CHANNELS, down.velocity, up.velocity)
+    after = _events_after(down, event_times), _events_after(up, event_times)
+    touch = Touch(channel, down.velocity, up.velocity, shift, *after)
     return Note(down.time, up.time - down.time, key + shift, touch=touch)
+
+
+def _events_after(stroke: KeyStroke, times: list[int]) -> int:
+    """How many of its channel's events, which are at these times, follow it within the tick."""
+    first = bisect_left(times, stroke.time, stroke.events_before)
+    return bisect_right(times, stroke.time, first) - first
 
 
 def _count_frames(piece: Piece, events: list[MidiEvent]) -> list[MidiEvent]:

@@ -6,9 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from contigtools.formats.midi.messages import CHANNELS, CONTROL, DRUM_CHANNEL, PROGRAM
+from contigtools.formats.midi.messages import (
+    CHANNELS,
+    CONTROL,
+    DRUM_CHANNEL,
+    PROGRAM,
+    RESET_CONTROLS,
+)
 
-_BANK, _DATA_ENTRY, _RESET_CONTROLS = 0, 6, 121
+_BANK, _DATA_ENTRY = 0, 6
 _NRPN_FINE, _NRPN_COARSE, _RPN_FINE, _RPN_COARSE = 98, 99, 100, 101
 _COARSE_TUNING, _NO_PARAMETER = (0, 2), (127, 127)
 _IN_TUNE = 64
@@ -119,7 +125,7 @@ def _control(channel: Channel, control: int, value: int) -> None:
         channel.parameter = value, channel.parameter[1]
     elif control == _RPN_FINE:
         channel.parameter = channel.parameter[0], value
-    elif control in (_NRPN_COARSE, _NRPN_FINE, _RESET_CONTROLS):
+    elif control in (_NRPN_COARSE, _NRPN_FINE, RESET_CONTROLS):
         channel.parameter = _NO_PARAMETER
     elif control == _DATA_ENTRY and channel.parameter == _COARSE_TUNING:
         channel.shifts["coarse tuning"] = value - _IN_TUNE

@@ -35,6 +35,7 @@ from contigtools.timing.played import has_own_seconds
 # These always stand first and in this order, so that awk can count on their places.
 FIXED = (*REQUIRED, "bar", "beat", "part", "contig", "fragment", "voice", "confidence", "step")
 OPTIONAL = ("pin", "layer", "staff", "stem", "grace", "spelling", "written", "touch")
+_TOUCH_RANGES = ((0, 4095), (0, 127), (0, 127), (-127, 127), (0, 2**24), (0, 2**24))
 _SINCE_2 = ("hand", "seconds", "release")
 _COUNTS = ("part", "pin", "layer", "staff", "stem", "grace")
 _RENAMED = "x-"  # before a passed-through column whose name means something else here
@@ -53,7 +54,7 @@ def write(piece: Piece, separation: Separation) -> Output:
         "confidence": confidence_cells(separation.confidences, "."),
         "spelling": [note.spelling or "." for note in notes],
         "written": mapped(lambda heads: heads_cell(heads, ticks), [note.heads for note in notes]),
-        "touch": mapped(lambda touch: " ".join(map(str, touch or ".")), [n.touch for n in notes]),
+        "touch": mapped(_touch_cell, [n.touch for n in notes]),
     }
     for name in _COUNTS:
         numbers = list(map(attrgetter("grace_order" if name == "grace" else name), notes))
@@ -217,10 +218,14 @@ def _true_heads(pair: tuple[tuple[Head, ...], int]) -> tuple[Head, ...]:
     return (heads[0]._replace(duration=duration, rhythm=""),)
 
 
+def _touch_cell(touch: Touch | None) -> str:
+    return " ".join(map(str, touch if any(touch[3:]) else touch[:3])) if touch else "."
+
+
 def _touch(cell: str) -> Touch | None:
     if cell == ".":
         return None
-    channel, velocity, release = cell.split()
-    return Touch(
-        whole_number(channel, 0, 15), whole_number(velocity, 0, 127), whole_number(release, 0, 127)
-    )
+    words = cell.split()
+    if len(words) not in (3, len(_TOUCH_RANGES)):
+        raise ValueError(cell)
+    return Touch(*(whole_number(w, *span) for w, span in zip(words, _TOUCH_RANGES, strict=False)))

@@ -16,6 +16,7 @@ from contigtools.formats.humdrum.parts import (
     part_words,
 )
 from contigtools.formats.humdrum.syntax import parse_reference, reference_record
+from contigtools.formats.midi.messages import checked
 from contigtools.limits import MAX_BARS, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
 from contigtools.music.piece import (
     Annotation,
@@ -62,9 +63,8 @@ def write_records(piece: Piece, separation: Separation) -> Iterator[str]:
         yield from (record("token", *token) for token in tokens)
     if piece.midi_events is not None:
         yield record("midi", len(piece.midi_events))
-        yield from (
-            record("event", time, part, data.hex()) for time, part, data in piece.midi_events
-        )
+        for time, part, data, track, port in piece.midi_events:
+            yield record("event", time, part, data.hex(), track, port)
 
 
 def stated_version(records: list[Record]) -> int:
@@ -126,8 +126,10 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
     match key, *words:
         case "barline", time, number, style if re.fullmatch(r"[=:|!;'`-]*", style):
             piece.barlines.append(Barline(ticks(time), number, style))
-        case "event", time, part, data if piece.midi_events is not None and data:
-            piece.midi_events.append(MidiEvent(ticks(time), count(part), bytes.fromhex(data)))
+        case "event", time, part, data, *place if piece.midi_events is not None:
+            track, port = place or ("0", "0")
+            event = ticks(time), count(part), checked(bytes.fromhex(data))
+            piece.midi_events.append(MidiEvent(*event, count(track), count(port, 255)))
         case "direction", time, kind, text, *parts if is_direction(kind, text):
             piece.directions.append(Direction(ticks(time), kind, text, tuple(map(count, parts))))
         case "sign", time, kind, text if is_sign(kind, text):

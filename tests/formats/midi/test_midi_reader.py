@@ -1,9 +1,16 @@
-import pytest
-from mido import MetaMessage
+import random
 
+import mido
+import pytest
+from mido import Message, MetaMessage
+
+import contigtools
+from contigtools.errors import InputError
 from contigtools.formats.midi.reader import read
+from contigtools.music import meter
 from contigtools.music.piece import Part
 from tests.tools.midi_files import control, midi, named, off, on, port, program, sysex
+from tests.tools.shortcuts import bytes_of, output_of
 from tests.tools.xml_scores import notes_of
 
 GS_RESET, XG_ON, GM_ON = sysex("4110421240007f0041"), sysex("43104c00007e00"), sysex("7e7f0901")
@@ -114,3 +121,129 @@ def test_text_keeps_its_bytes():
     piece = read(midi([(0, named("Prélude"))], [(0, named("FlÃ¶te")), *note()]), "test")
     assert piece.references[0][1].encode("utf-8", "surrogateescape") == b"Pr\xe9lude"
     assert piece.parts[1].name == "Flöte"
+
+
+def spans(events):
+    return [(note.onset, note.duration) for note in read(midi(events), "test").notes]
+
+
+def test_overlapping_equal_pitches_end_in_order():
+    assert spans([(0, on(60)), (2, on(60)), (3, off(60)), (8, on(60, velocity=0))]) == [
+        (0, 3),
+        (2, 6),
+    ]
+
+
+def test_a_missing_note_off_changes_no_other_note():
+    events = [(0, on(60)), (4, on(60)), (5, off(60)), (8, on(60)), (9, off(60)), (12, on(62))]
+    assert spans(events) == [(0, 4), (4, 1), (8, 1), (12, 4)]
+
+
+def test_an_unknown_meta_event_keeps_its_time():
+    data = midi([(4, MetaMessage("marker", text="x")), (4, on(60)), (8, off(60))])
+    assert notes_of(read(data.replace(b"\xff\x06", b"\xff\x08"), "test")) == [(1, 1, 60)]
+
+
+def test_channels_of_one_track_are_parts_and_drums_are_not_notes():
+    events = [(0, on(48, 3)), (0, on(72)), (0, on(36, 9)), (4, off(48, 3)), (4, off(72))]
+    piece = read(midi(events, type=0), "test")
+    assert {note.pitch: note.part for note in piece.notes} == {72: 1, 48: 2}
+    assert "drum" in piece.notices[0]
+
+
+def test_seconds_follow_the_tempo_map():
+    tempos = [
+        (0, MetaMessage("set_tempo", tempo=333_333)),
+        (8, MetaMessage("set_tempo", tempo=10**6)),
+    ]
+    piece = read(midi(tempos, [(12, on(60)), (16, off(60))]), "test")
+    assert meter.seconds(piece)(12) == pytest.approx(1.666666, abs=1e-9)
+
+
+def test_time_code_gives_seconds():
+    piece = read(midi([(1500, on(60)), (2000, off(60))], ticks=-25 * 256 + 40), "test")
+    assert meter.seconds(piece)(piece.notes[0].onset) == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (midi([(0, on(60)), (4, off(60))])[:-5], "cut short"),
+        (midi([], ticks=0), "no unit of time"),
+        (b"%PDF-1.4", "not a MIDI file"),
+        (midi([(0, on(60)), (2**27, off(60))]), "quarter notes"),
+    ],
+    ids=range(4),
+)
+def test_refusals(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read(data, "test")
+
+
+@pytest.mark.parametrize(
+    ("kind", "data"), [(0x59, [0, 255]), (0x59, [12, 0]), (0x58, [3, 2]), (0x54, [0, 99, 0, 0, 0])]
+)
+def test_a_damaged_meta_event_costs_no_note(kind, data):
+    def with_event(event):
+        return read(midi([(0, on(60)), (3, event), (4, off(60))]), "test")
+
+    piece = with_event(mido.UnknownMetaMessage(kind, data))
+    assert piece.notes == with_event(MetaMessage("marker")).notes
+    assert (piece.signs, piece.left_out) == ([], {"damaged meta events": 1})
+
+
+def test_a_file_in_a_riff_wrapper_is_read():
+    plain = midi([(0, on(60)), (4, off(60))])
+    chunks = b"RMIDdata" + len(plain).to_bytes(4, "little") + plain + b"LIST\4\0\0\0INFO"
+    wrapped = b"RIFF" + len(chunks).to_bytes(4, "little") + chunks
+    assert next(contigtools.read(wrapped)).notes == read(plain, "test").notes
+
+
+def test_damaged_files_give_a_piece_or_a_refusal():
+    signs = [(0, MetaMessage(kind)) for kind in ("set_tempo", "time_signature", "key_signature")]
+    clean = midi([*signs, (0, Message("sysex", data=[1]))], [(0, on(60)), (4, off(60))])
+    chance, refused = random.Random(1), 0
+    for _ in range(2000):
+        data = bytearray(clean)
+        data[chance.randrange(len(data))] = chance.randrange(256)
+        try:
+            piece = read(bytes(data), "test")
+        except InputError:
+            refused += 1
+        else:
+            assert notes_of(read(bytes_of(piece, "midi"), "test")) == notes_of(piece)
+    assert 100 < refused < 1900
+
+
+def test_lyrics_that_a_score_will_lack_are_counted():
+    piece = read(midi([(0, MetaMessage("lyrics", text="la")), (0, on(60)), (4, off(60))]), "test")
+    assert output_of(piece).report.left_out == {"MIDI lyrics": 1}
+
+
+def test_a_score_shows_the_tempo_that_was_meant():
+    tempo = MetaMessage("set_tempo", tempo=714286)
+    piece = read(midi([(0, tempo), (0, on(60)), (4, off(60))]), "test")
+    assert b"*MM84\n" in bytes_of(piece, "kern")
+
+
+def test_quantised_kern_can_be_scored_against_the_playing(tmp_path):
+    times = [0, 251, 497, 763, 1009, 1277, 1511, 1789]
+    strokes = [((time, on(60 + i)), (time + 233, off(60 + i))) for i, time in enumerate(times)]
+    data = midi([event for pair in strokes for event in pair], ticks=480)
+    truth = tmp_path / "take.truth.tsv"
+    rows = [f"{time / 960}\t{60 + i}\t{1 + i // 4}\n" for i, time in enumerate(times)]
+    truth.write_text("onset\tpitch\tpart\n" + "".join(rows))
+    kern = contigtools.separate(data, voices=1).to_bytes("kern")
+    counts = contigtools.evaluate(kern, truth)
+    assert (counts.notes, counts.recall, counts.precision) == (8, 1, 6 / 7)
+    (piece,) = contigtools.read(kern)
+    assert [note.played.onset for note in piece.notes][:2] == [0, 0.2615]
+
+
+@pytest.mark.parametrize(
+    "damaged", ["b0", "c08049", "49", "ff05", "ff0509", "c049 1", "c049 1 256"]
+)
+def test_a_table_with_a_damaged_event_is_refused(damaged):
+    table = bytes_of(after([program(73)], 0), "table").replace(b"c049 1 0", damaged.encode())
+    with pytest.raises(InputError, match="'vsep-event' is damaged"):
+        list(contigtools.read(table))

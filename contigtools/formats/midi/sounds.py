@@ -1,0 +1,148 @@
+"""What gives notes their sound: a channel of the source with all its events, or just a program."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from contigtools.formats.midi.keys import HeldKey
+from contigtools.formats.midi.messages import (
+    BANK_CONTROLS,
+    CHANNELS,
+    CONTROL,
+    EXCLUSIVE,
+    KEY_PRESSURE,
+    PROGRAM,
+    RESET_CONTROLS,
+    channel_of,
+)
+from contigtools.formats.midi.synthesizer import settings
+from contigtools.music.piece import MidiEvent, Note
+
+Event = tuple[int, bytes]  # time, and a message for channel 0
+
+_HOLDING_PEDALS = (64, 66)
+_PORTAMENTO, _PORTAMENTO_FROM, _MONO = 65, 84, 126
+# Parameter numbers, data entry and modes: these do something else if they are sent again.
+_UNREPEATABLE_CONTROLS = frozenset((6, 38, _PORTAMENTO_FROM, *range(96, 102), *range(120, 128)))
+
+
+class Sound:
+    """Any channel that gets these events gives the sound."""
+
+    def __init__(
+        self, events: Sequence[Event], channel: int | None = None, is_played: bool = False
+    ) -> None:
+        self.events = events
+        self.channel = channel  # the one that it had in the source
+        self.is_played = is_played
+        self.is_bound = any(_joins_notes(data) for _, data in events)  # a copy would differ
+        self._times = [time for time, _ in events]
+        self._programs = [place for place, (_, data) in enumerate(events) if data[0] == PROGRAM]
+
+    def places(self, key: HeldKey) -> tuple[int, int]:
+        """How many of the events come before the key goes down, and before it comes up."""
+        down = self._place(key.start, key.touch.events_after)
+        return down, max(down, self._place(key.end, key.touch.events_after_release))
+
+    def _place(self, time: int, events_after: int) -> int:
+        place = bisect_right(self._times, time)
+        return max(place - events_after, bisect_left(self._times, time)) if events_after else place
+
+    def must_lead(self, key: HeldKey) -> bool:
+        """Whether the note would change if all the events of a tick came before its strokes."""
+        if not (key.touch.events_after or key.touch.events_after_release):
+            return False
+        down, up = self.places(key)
+        if down < self._place(key.start, 0):
+            return True
+        return any(
+            data[0] == CONTROL and data[1] in _HOLDING_PEDALS and data[2] >= 64
+            for _, data in self.events[up : self._place(key.end, 0)]
+        )
+
+    def programs(self, keys: Iterable[HeldKey] | None = None) -> set[int]:
+        """The places of the program changes: all, or those that these keys are struck under."""
+        if keys is None or not self._programs:
+            return set(self._programs)
+        counts = {bisect_left(self._programs, self.places(key)[0]) for key in keys}
+        return {self._programs[count - 1] for count in counts if count}
+
+    @cached_property
+    def repeatable(self) -> set[int]:
+        """The places of the events that change nothing if sent again within their tick."""
+        places, tick = set(), None
+        for place, (time, data) in reversed(list(enumerate(self.events))):
+            if time != tick:
+                tick, later = time, set[bytes]()
+            kind = _kind(data)
+            is_undone = kind in later or bytes([CONTROL, RESET_CONTROLS]) in later
+            if data[0] == PROGRAM:
+                is_undone = kind in later or any(
+                    bytes([CONTROL, n]) in later for n in BANK_CONTROLS
+                )
+            if not (is_undone or (data[0] == CONTROL and data[1] in _UNREPEATABLE_CONTROLS)):
+                places.add(place)
+            later.add(kind)
+        return places
+
+
+def program_sound(program: int | None) -> Sound:
+    return Sound([] if program is None else [(0, bytes([PROGRAM, program]))])
+
+
+def addressed_channels(events: Iterable[MidiEvent]) -> set[int]:
+    """Those that a system exclusive message sets apart from the others."""
+    return {
+        CHANNELS * event.port + setting.channel
+        for event in events
+        if event.data[0] == EXCLUSIVE
+        for setting in settings(event.data)
+        if setting.channel is not None and setting.channel < CHANNELS
+    }
+
+
+def played_sounds(notes: list[Note], events: list[MidiEvent]) -> dict[tuple[int, int], Sound]:
+    """By part and channel."""
+    controls: dict[int, list[MidiEvent]] = defaultdict(list)
+    for event in events:
+        if KEY_PRESSURE <= event.data[0] < EXCLUSIVE:
+            controls[channel_of(event)].append(event)
+    addressed = addressed_channels(events)
+    parts: dict[int, list[int]] = defaultdict(list)
+    for part, channel in sorted({(note.part, note.touch.channel) for note in notes if note.touch}):
+        parts[channel].append(part)
+    sounds = {}
+    for channel in parts:
+        has_ports = all(event.track for event in controls[channel])
+        alike: dict[tuple[Event, ...], Sound] = {}
+        for part in parts[channel]:
+            if not (has_ports and alike):
+                acting = controls[channel] if has_ports else _acting_on(part, controls[channel])
+                bare = tuple((e.time, bytes([e.data[0] & 0xF0]) + e.data[1:]) for e in acting)
+                sound = alike.setdefault(bare, Sound(bare, None if alike else channel, True))
+                sound.is_bound |= sound.channel in addressed
+            sounds[part, channel] = sound
+    return sounds
+
+
+def _acting_on(part: int, events: list[MidiEvent]) -> list[MidiEvent]:
+    """For a table that records no tracks and ports, where parts may share just a channel's number.
+
+    Another part's event counts unless this part has its own of that kind.
+    """
+    own = {_kind(event.data) for event in events if event.part == part}
+    return [event for event in events if event.part in (part, 0) or _kind(event.data) not in own]
+
+
+def _kind(message: bytes) -> bytes:
+    return message[: 2 if message[0] & 0xF0 in (CONTROL, KEY_PRESSURE) else 1]
+
+
+def _joins_notes(message: bytes) -> bool:
+    """Whether it makes a note depend on the one before it on the channel."""
+    return message[0] == CONTROL and (
+        message[1] == _MONO or (message[1] == _PORTAMENTO and message[2] >= 64)
+    )
