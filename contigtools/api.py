@@ -15,6 +15,7 @@ from contigtools.errors import InputError as InputError
 from contigtools.formats import InputFormat, Output, OutputFormat
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
+from contigtools.music.text import check_encoding
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
 from contigtools.pipeline.writing import write
@@ -105,15 +106,19 @@ class Result:
 
 
 def read(
-    file: str | os.PathLike[str] | bytes, format: InputFormat | None = None
+    file: str | os.PathLike[str] | bytes,
+    format: InputFormat | None = None,
+    *,
+    encoding: str | None = None,
 ) -> Iterator[Piece]:
     """Each piece of a file, given by its path or its content."""
+    check_encoding(encoding)
     if format:
         _check_format(format, get_args(InputFormat))
     if isinstance(file, bytes):
-        sources = cutting.cut(BytesIO(file), "bytes", format)
+        sources = cutting.cut(BytesIO(file), "bytes", format, encoding)
     else:
-        sources = cutting.sources([os.fspath(file)], format)
+        sources = cutting.sources([os.fspath(file)], format, encoding)
     return (source.read() for source in sources)
 
 
@@ -129,6 +134,7 @@ def separate(
     part: str | int | Iterable[str | int] = (),
     merge: bool = False,
     mono: bool = False,
+    encoding: str | None = None,
 ) -> Result:
     """Give every note of one piece a voice. The options are those of `connect`."""
     parts = tuple(map(str, [part] if isinstance(part, str | int) else part))
@@ -142,7 +148,7 @@ def separate(
         parts,
         merge or mono,
     )
-    piece = _one_piece(music)
+    piece = _one_piece(music, encoding)
     return Result(*separating.separate(reduce_to_mono(piece) if mono else piece, settings))
 
 
@@ -164,13 +170,13 @@ def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts
     return judge(piece, None, truth)[2].counts
 
 
-def _one_piece(music: Result | Music) -> Piece:
+def _one_piece(music: Result | Music, encoding: str | None = None) -> Piece:
     if isinstance(music, Result):
         return replace(music.piece, recorded=music.separation)
     if isinstance(music, Piece):
         return music
     if isinstance(music, str | os.PathLike | bytes):
-        pieces = read(music)
+        pieces = read(music, encoding=encoding)
     elif "music21" in sys.modules and isinstance(music, sys.modules["music21"].stream.Stream):
         from contigtools.formats.objects.music21_streams import from_stream
 

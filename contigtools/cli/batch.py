@@ -58,6 +58,7 @@ def command(
     split: options.Split = False,
     color: options.Color = False,
     to: Annotated[OutputFormat, Option(help="The output's format.")] = "kern",
+    encoding: options.Encoding = None,
     mono: options.Mono = False,
     jobs: options.Jobs = None,
 ) -> None:
@@ -86,8 +87,8 @@ def command(
         raise InputError(f"no file ends in {' '.join(sorted(SCORE_ENDINGS))}", file=source)
     (outputs / RECORDS).mkdir(parents=True, exist_ok=True)
 
-    recipe = f"{settings, to, split, color, mono}{_program_state(policy)}"
-    batch = Batch(inputs, outputs, set(scores), recipe, render, to, mono)
+    recipe = f"{settings, to, split, color, mono, encoding}{_program_state(policy)}"
+    batch = Batch(inputs, outputs, set(scores), recipe, render, to, mono, encoding)
     rows, redone = [], 0
     bar = messages.progress("files", len(scores))
     for row, is_new in spread(batch.update, iter(scores), jobs, bar):
@@ -111,6 +112,7 @@ class Batch(NamedTuple):
     render: Renderer
     format: OutputFormat
     mono: bool
+    encoding: str | None
 
     def update(self, score: Path) -> tuple[Row, bool]:
         """Bring one score's result up to date. Gives its row, and whether it was made anew."""
@@ -159,14 +161,13 @@ class Batch(NamedTuple):
         data = bytearray()
         notices: list[str] = []
         with open(self.inputs / score, "rb") as file:
-            for source in cut(file, _shown(score)):
+            for source in cut(file, _shown(score), encoding=self.encoding):
                 if not source.last:
                     check_holds_several(self.format, source.file)
                 outcome = attempt(work, self.mono, source)
                 if outcome.value is None:
                     raise InputError(outcome.failure)
-                data += joiner.add(outcome.name, outcome.value.data, outcome.last, outcome.notices)
-                data += b"" if outcome.last else joiner.announce_next()
+                data += b"".join(joiner.add(outcome.name, outcome.value.data, outcome.last))
                 notices += outcome.notices
         message = printable("; ".join(dict.fromkeys(notices)))
         notes, voices = zip(*sizes, strict=True)

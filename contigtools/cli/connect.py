@@ -34,6 +34,7 @@ def command(
     to: Annotated[OutputFormat | None, Option(help="The output's format. [default: kern]")] = None,
     output: options.OutputFile = None,
     from_: options.From = None,
+    encoding: options.Encoding = None,
     mono: options.Mono = False,
     jobs: options.Jobs = None,
 ) -> None:
@@ -61,7 +62,7 @@ def command(
     if not files and format == "kern":  # load these while the previous command is still at work
         import_module("contigtools.formats.table")
         import_module("contigtools.formats.kern.writer")
-    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
+    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
 
 
 @dataclass(frozen=True, slots=True)

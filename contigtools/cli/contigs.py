@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts
+from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, Mono, OutputFile, Parts
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
 from contigtools.formats import Output
@@ -24,6 +24,7 @@ def command(
     to: Annotated[Format | None, Option(help="The output's format. [default: table]")] = None,
     output: OutputFile = None,
     from_: From = None,
+    encoding: Encoding = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -39,7 +40,7 @@ def command(
     """
     format: Format = choose_format(to, output, get_args(Format))
     render = partial(_cut, format, parts or (), merge or mono)
-    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
+    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
 
 
 def _cut(format: Format, parts: Sequence[str], merge: bool, piece: Piece) -> Output:

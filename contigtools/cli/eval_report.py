@@ -13,7 +13,7 @@ from contigtools.metrics.counts import Counts
 from contigtools.metrics.evaluation import Evaluation
 from contigtools.music.meter import Bars
 from contigtools.music.piece import Piece
-from contigtools.music.text import printable
+from contigtools.music.text import as_unicode, encoding_notices, printable
 from contigtools.music.voices import Separation
 
 Row = dict[str, Cell]
@@ -118,6 +118,8 @@ def write_report(pieces: Iterable[Scored], format: str, errors: bool, path: str 
                 body = body if errors else [list(piece.row().values())]
                 write(tsv_of(body if position else chain([header], body)))
         elif table := list(rows):
+            for notice in encoding_notices(*(piece.name for piece in table)):
+                messages.notice(notice)
             text = _json(table, errors) if format == "json" else _screen(table, path)
             write(text.encode())
 
@@ -146,6 +148,7 @@ def _with_pooled(pieces: Iterable[Scored]) -> Iterator[Scored]:
 def _json(table: list[Scored], errors: bool) -> str:
     import json
 
+    table = [p._replace(name=as_unicode(p.name), policy=as_unicode(p.policy)) for p in table]
     pieces = [{**p.row(), **({"errors": p.errors} if errors else {})} for p in table[:-1]]
     return json.dumps({"pieces": pieces, POOLED: table[-1].row()}, indent=2) + "\n"
 

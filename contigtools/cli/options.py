@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, echo
 
 from contigtools.formats import InputFormat
+from contigtools.music.text import check_encoding
 
 Files = Annotated[
     list[str] | None,
@@ -15,6 +16,15 @@ Files = Annotated[
 From = Annotated[
     InputFormat | None,
     Option("--from", help="The input's format, if it is not to be recognised by content."),
+]
+Encoding = Annotated[
+    str | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        callback=check_encoding,
+        help="Of text in a file that declares none: latin1, cp1251, ... [default: bytes are kept]",
+    ),
 ]
 Mono = Annotated[
     bool,

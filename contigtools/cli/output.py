@@ -25,10 +25,9 @@ def write_pieces(
     with open_output(path) as write:
         for outcome in outcomes(render, inputs, format, progress=not on_screen):
             data = outcome.value.data if outcome.value else None
-            write(joiner.add(outcome.name, data, outcome.last, outcome.notices))
+            for block in joiner.add(outcome.name, data, outcome.last):
+                write(block)
             report(outcome)
-            if not outcome.last:
-                write(joiner.announce_next())
 
 
 @contextmanager

@@ -30,6 +30,7 @@ class Reading(NamedTuple):
     format: InputFormat | None = None
     mono: bool = False
     jobs: int | None = None
+    encoding: str | None = None
 
 
 @dataclass(slots=True)
@@ -62,7 +63,7 @@ def outcomes(
     paths = inputs.files or ["-"]
     if "-" in paths and sys.stdin.isatty():
         messages.notice("waiting for a score on standard input (name a file, or see --help)")
-    pieces = sources(paths, inputs.format)
+    pieces = sources(paths, inputs.format, inputs.encoding)
     first = next(pieces)
     if first.last:
         yield attempt(work, inputs.mono, first)

@@ -7,13 +7,24 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli.bars import Bars, bar_range
-from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts, PolicyName
+from contigtools.cli.options import (
+    Encoding,
+    Files,
+    From,
+    Jobs,
+    Merge,
+    Mono,
+    OutputFile,
+    Parts,
+    PolicyName,
+)
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.rows import note_name, place, tsv_of
 from contigtools.cli.runner import Reading
 from contigtools.formats import Output
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.music.text import encoded, harmless
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.contigs import Contig
 from contigtools.separation.groups import choose_groups
@@ -43,6 +54,7 @@ def command(
     to: Annotated[Format | None, Option(help="The output's format. [default: table]")] = None,
     output: OutputFile = None,
     from_: From = None,
+    encoding: Encoding = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -57,7 +69,7 @@ def command(
     chosen = None if bars is None else bar_range(bars)
     settings = Settings(load_policy(policy), parts=tuple(parts or ()), merge=merge or mono)
     render = _Listing(settings, format, chosen, top or (1 if taken else 3), taken)
-    write_pieces(render, Reading(files, from_, mono, jobs), format, output)
+    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,4 +150,4 @@ def _decimal(number: float) -> str:
 
 def _humdrum(header: list[str], rows: Iterable[list[str]]) -> bytes:
     records = [[f"**{name}" for name in header], *rows, ["*-"] * len(header)]
-    return "".join("\t".join(cell or "." for cell in row) + "\n" for row in records).encode()
+    return encoded("".join("\t".join(harmless(c) or "." for c in row) + "\n" for row in records))

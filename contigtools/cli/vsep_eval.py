@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli.eval_report import Scored, scored, write_report
-from contigtools.cli.options import Files, From, Jobs, Merge, OutputFile, Parts
+from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, OutputFile, Parts
 from contigtools.cli.output import choose_format
 from contigtools.cli.runner import Reading, outcomes, report, results
 from contigtools.errors import InputError
@@ -43,6 +43,7 @@ def command(
     to: Annotated[Format | None, Option(help="The output's format. [default: terminal]")] = None,
     output: OutputFile = None,
     from_: From = None,
+    encoding: Encoding = None,
     mono: Annotated[
         bool, Option("--mono", help="Reduce each true part to one line, as benchmarks do.")
     ] = False,
@@ -66,7 +67,7 @@ def command(
     score = partial(_score, settings, errors)
 
     def against(references: References) -> Iterator[Scored]:
-        inputs = Reading(files, from_, mono and settings is not None, jobs)
+        inputs = Reading(files, from_, mono and settings is not None, jobs, encoding)
         for position, outcome in enumerate(outcomes(_as_it_is, inputs)):
             result = None
             if piece := outcome.value:
@@ -81,9 +82,9 @@ def command(
     if reference and "-" in reference and "-" in (files or ["-"]):
         raise InputError("standard input cannot be both the reference and what is scored")
     if reference:
-        pieces = against(References(reference, mono))
+        pieces = against(References(reference, mono, encoding))
     else:
-        pieces = results(score, Reading(files, from_, mono, jobs))
+        pieces = results(score, Reading(files, from_, mono, jobs, encoding))
     write_report(pieces, format, errors, output)
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 from typer import Option
 
 from contigtools.cli.bars import Bars, bar_range
-from contigtools.cli.options import Files, From, Jobs, Merge, Mono, OutputFile, Parts
+from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, Mono, OutputFile, Parts
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
 from contigtools.formats import Output
 from contigtools.formats.kern.record import was_edited
 from contigtools.music.piece import Piece
+from contigtools.music.text import encoding_notices
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import Policy
@@ -60,6 +61,7 @@ def command(
         bool, Option("--parts", help="Draw the source's own spines, parts or tracks as voices.")
     ] = False,
     from_: From = None,
+    encoding: Encoding = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -79,7 +81,7 @@ def command(
     if reference is not None:
         from contigtools.metrics.reference_files import References
 
-        references = References([reference], mono)
+        references = References([reference], mono, encoding)
     drawing = _Drawing(
         format,
         policy=load_policy(policy) if policy else None,
@@ -96,7 +98,7 @@ def command(
         width=width,
         screen=_screen(output) if format == "terminal" else None,
     )
-    write_pieces(drawing, Reading(files, from_, mono, jobs), format, output)
+    write_pieces(drawing, Reading(files, from_, mono, jobs, encoding), format, output)
 
 
 class _Screen(NamedTuple):
@@ -125,6 +127,11 @@ class _Drawing:
 
     def __call__(self, piece: Piece) -> Output:
         roll = self._roll(piece)
+        data, report = self._drawn(roll)
+        names = (part.name for part in piece.parts.values())
+        return Output(data, report.plus(None, *encoding_notices(roll.title, *names)))
+
+    def _drawn(self, roll: "Roll") -> Output:
         contigs, order, links = self.contigs, self.order, self.links
         if self.format == "html":
             from contigtools.pictures.page import write

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli import messages
-from contigtools.cli.options import Files, From, Jobs, Mono, OutputFile
+from contigtools.cli.options import Encoding, Files, From, Jobs, Mono, OutputFile
 from contigtools.cli.output import choose_format, open_output
 from contigtools.cli.runner import Reading, cores, mapping, results
 from contigtools.errors import InputError
@@ -35,6 +35,7 @@ def command(
     to: Annotated[Format | None, Option(help="The output's format. [default: tsv]")] = None,
     output: OutputFile = None,
     from_: From = None,
+    encoding: Encoding = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -48,7 +49,7 @@ def command(
     choose_format(to, output, get_args(Format))
     sign = -1 if minimise else 1
     with open_output(output) as write:  # a bad path is refused before the work, not after it
-        trials = list(results(Trial, Reading(files, from_, mono, jobs)))
+        trials = list(results(Trial, Reading(files, from_, mono, jobs, encoding)))
         if messages.failures:
             raise InputError("not trained: mend or leave out the scores named above")
         if not any(trial.has_choices for trial in trials):

@@ -14,8 +14,9 @@ from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
 from contigtools.limits import MAX_BYTES
 from contigtools.metrics.reference import ListedNote, Reference, reference_of
 from contigtools.music.mono import reduce_to_mono
-from contigtools.music.text import printable
+from contigtools.music.text import harmless, printable
 from contigtools.streams.cutting import check_size, cut
+from contigtools.streams.names import shared_folders
 from contigtools.streams.recognition import recognise, starts_as_humdrum
 
 TRUTH_ENDING = ".truth.tsv"
@@ -24,8 +25,10 @@ TRUTH_ENDING = ".truth.tsv"
 class References:
     """The references in some files and folders, and which one goes with which piece."""
 
-    def __init__(self, paths: Iterable[str], mono: bool = False) -> None:
-        self._mono = mono
+    def __init__(
+        self, paths: Iterable[str], mono: bool = False, encoding: str | None = None
+    ) -> None:
+        self._mono, self._encoding = mono, encoding
         self._given: list[tuple[str, Reference]] = []
         self._in_folders: dict[str, list[str]] = {}  # paths by stem, read only when needed
         self._has_folder = False
@@ -35,15 +38,19 @@ class References:
                 for name in sorted(os.listdir(path)):
                     self._in_folders.setdefault(_stem(name), []).append(os.path.join(path, name))
             else:
-                self._given += read_references(path, mono)
+                self._given += read_references(path, mono, encoding)
 
     def find(self, name: str, position: int) -> Reference:
         """The only reference; or else the one of that name, ending aside; or else by position."""
         given, stem = self._given, _stem(name)
         if len(given) == 1 and not self._has_folder:
             return given[0][1]
-        same_name = [found for label, found in given if label == name]
-        same_stem = [found for label, found in given if _stem(label) == stem]
+        same_name = [found for label, found in given if harmless(label) == harmless(name)]
+        near = [
+            (shared_folders(label, name), found) for label, found in given if _stem(label) == stem
+        ]
+        nearest = max((folders for folders, _ in near), default=0)
+        same_stem = [found for folders, found in near if folders == nearest]
         for matches in same_name, same_stem:
             if len(matches) == 1:
                 return matches[0]
@@ -52,14 +59,14 @@ class References:
         if len(paths) > 1:
             raise InputError(f"more than one reference has its name: {', '.join(paths)}")
         if paths:
-            return next(read_references(paths[0], self._mono))[1]
+            return next(read_references(paths[0], self._mono, self._encoding))[1]
         if position >= len(given) or self._has_folder:
             raise InputError("no reference has its name")
         return given[position][1]
 
 
 def _stem(name: str) -> str:
-    name = os.path.basename(name)
+    name = harmless(os.path.basename(name))
     return (
         name.removesuffix(TRUTH_ENDING)
         if name.endswith(TRUTH_ENDING)
@@ -67,7 +74,9 @@ def _stem(name: str) -> str:
     )
 
 
-def read_references(path: str, mono: bool) -> Iterator[tuple[str, Reference]]:
+def read_references(
+    path: str, mono: bool, encoding: str | None = None
+) -> Iterator[tuple[str, Reference]]:
     """Each piece of a file, by name. `-` is standard input."""
     file = "stdin" if path == "-" else printable(path)
     with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
@@ -75,9 +84,9 @@ def read_references(path: str, mono: bool) -> Iterator[tuple[str, Reference]]:
     try:
         check_size(data)
         if truth := _truth_table(data):
-            yield file, truth
+            yield path, truth
             return
-        for source in cut(BytesIO(data), file):
+        for source in cut(BytesIO(data), file, None, encoding, "stdin" if path == "-" else path):
             piece = source.read()
             yield piece.name, reference_of(reduce_to_mono(piece) if mono else piece)
     except InputError as error:

@@ -21,7 +21,7 @@ from contigtools.formats import Output, table
 from contigtools.music import meter
 from contigtools.music.piece import Part, Piece
 from contigtools.music.rhythm import quarters_of
-from contigtools.music.text import printable
+from contigtools.music.text import decoded, printable
 from contigtools.music.voices import Separation
 from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels, svg
@@ -142,7 +142,7 @@ def _notes(roll: Roll, x: Place, rows: dict[int, int]) -> list[dict[str, Any]]:
         bar, ticks = bars.locate(onset)
         line = f"{roll.kind.capitalize()} {labels.line_name(roll, stroke.line)}"
         contig = roll.separation.contigs[position]
-        part = piece.parts.get(note.part, Part()).name or f"part {note.part}"
+        part = printable(piece.parts.get(note.part, Part()).name) or f"part {note.part}"
         notes.append(
             {
                 "index": position,
@@ -181,7 +181,7 @@ def _pin_table(piece: Piece, separation: Separation) -> tuple[list[str], int, di
     The table is written with each note's position for a pin, which finds its line.
     """
     numbered = [replace(note, pin=position + 1) for position, note in enumerate(piece.notes)]
-    lines = table.write(replace(piece, notes=numbered), separation).data.decode().split("\n")
+    lines = decoded(table.write(replace(piece, notes=numbered), separation).data).split("\n")
     header = next(number for number, line in enumerate(lines) if line.startswith("**"))
     column = lines[header].split("\t").index("**pin")
     rows = {}

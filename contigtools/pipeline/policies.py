@@ -4,13 +4,14 @@ import os
 
 from contigtools.errors import InputError
 from contigtools.separation.policy import DEFAULT_POLICY, Policy, names_a_model
+from contigtools.streams.names import name_of
 
 
 def load_policy(name: str = DEFAULT_POLICY) -> Policy:
     if names_a_model(name):
         from contigtools.separation.neural.policy import NeuralPolicy
 
-        return NeuralPolicy(name, None if name == DEFAULT_POLICY else name)
+        return NeuralPolicy(name_of(name), None if name == DEFAULT_POLICY else name)
     from contigtools.separation.paper.policy import PaperPolicy
     from contigtools.separation.paper.weights import PUBLISHED
 
@@ -26,6 +27,6 @@ def load_policy(name: str = DEFAULT_POLICY) -> Policy:
     with open(name, "rb") as file:
         data = file.read(weights.MAX_BYTES + 1)
     try:
-        return PaperPolicy(name, weights.read(data))
+        return PaperPolicy(name_of(name), weights.read(data))
     except InputError as error:
         raise InputError(error.cause, error.line, name) from None

@@ -14,9 +14,15 @@ from contigtools.errors import InputError
 from contigtools.formats import InputFormat
 from contigtools.limits import MAX_BYTES
 from contigtools.music.piece import Piece
-from contigtools.music.text import printable
+from contigtools.music.text import decoded, harmless, in_utf8, marked_encoding, printable
 from contigtools.streams import reading
-from contigtools.streams.recognition import humdrum_format, recognise, starts_as_humdrum
+from contigtools.streams.names import names_of
+from contigtools.streams.recognition import (
+    declares_encoding,
+    humdrum_format,
+    recognise,
+    starts_as_humdrum,
+)
 
 SEGMENT = b"!!!!SEGMENT"
 FAILED = b"!!!!FAILED: "  # with a name, it stands in a stream for a piece that was refused
@@ -40,6 +46,7 @@ class Source(NamedTuple):
     content: tuple[InputFormat, bytes] | Piece | InputError
     lines_before: int = 0
     last: bool = True
+    encoding: str | None = None  # of the texts within binary content
 
     def read(self) -> Piece:
         if isinstance(self.content, Piece):
@@ -48,56 +55,74 @@ class Source(NamedTuple):
             raise self.content
         format, data = self.content
         try:
-            return reading.read(data, self.name, format)[0]
+            return reading.read(data, self.name, format, self.encoding)[0]
         except InputError as error:
             line = error.line and error.line + self.lines_before
             raise InputError(error.cause, line, self.file) from None
 
     def locate(self, error: InputError) -> InputError:
         """The error with this piece's file, and its name where the file's does not tell it."""
-        named = self.file.endswith(self.name) or self.name in error.cause
-        cause = error.cause if named else f"{error.cause} (in {self.name})"
+        name = printable(self.name)
+        named = self.file.endswith(name) or name in printable(error.cause)
+        cause = error.cause if named else f"{error.cause} (in {name})"
         return InputError(cause, error.line, error.file or self.file)
 
 
-def sources(paths: Sequence[str], format: InputFormat | None = None) -> Iterator[Source]:
+def sources(
+    paths: Sequence[str], format: InputFormat | None = None, encoding: str | None = None
+) -> Iterator[Source]:
     """The pieces of the files, `-` being standard input. A bad file gives a source that raises."""
+    titles = names_of(paths)
     for number, path in enumerate(paths, 1):
-        file = "stdin" if path == "-" else printable(path)
+        file, title = "stdin" if path == "-" else printable(path), titles[path]
         last_file = number == len(paths)
         try:
             with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as f:
-                for source in cut(cast(BufferedIOBase, f), file, format):
+                for source in cut(cast(BufferedIOBase, f), file, format, encoding, title):
                     yield source._replace(last=source.last and last_file)
         except OSError as error:
             cause = os.strerror(error.errno or 0).lower()
-            yield Source(file, file, InputError(cause, file=file), last=last_file)
+            yield Source(file, title, InputError(cause, file=file), last=last_file)
 
 
-def cut(stream: BufferedIOBase, file: str, format: InputFormat | None = None) -> Iterator[Source]:
-    """The pieces of one open file; always at least one source."""
+def cut(
+    stream: BufferedIOBase,
+    file: str,
+    format: InputFormat | None = None,
+    encoding: str | None = None,
+    title: str = "",
+) -> Iterator[Source]:
+    """The pieces of one open file; always at least one source.
+
+    Messages call it `file`, and results `title`. `encoding` holds unless the file declares one.
+    """
+    title = title or file
     try:
         head = stream.read(_LONGEST_OPENING)
         if not head:
             hint = "; did an earlier command fail?" if file == "stdin" else ""
             raise InputError(f"empty input{hint}", 1)
+        encoding = marked_encoding(head) or encoding
         if format in ("kern", "table") or (not format and starts_as_humdrum(head)):
             blocks = chain([head], iter(partial(stream.read1, _BLOCK_BYTES), b""))
-            yield from _cut_humdrum(blocks, file, format)
+            yield from _cut_humdrum(in_utf8(blocks, encoding), file, title, format)
             return
         data = head + stream.read(MAX_BYTES)
         check_size(data)
-        format = format or recognise(data)
+        format = format or recognise(data, encoding)
+        if encoding and format != "midi" and not declares_encoding(data, format):
+            data = b"".join(in_utf8([data], encoding))
         if format == "kern":
-            yield from _cut_humdrum(iter([data]), file, None)
+            yield from _cut_humdrum(iter([data]), file, title, None)
         elif format == "tsv":
-            yield from _read_tsv(data, file)
+            yield from _read_tsv(data, file, title)
         elif format == "abc":
-            yield from _cut_tunes(data, file)
+            yield from _cut_tunes(data, file, title)
         else:
-            yield from _cut_files(data, file, format)
+            for source in _cut_files(data, file, title, format):
+                yield source._replace(encoding=encoding) if format == "midi" else source
     except InputError as error:
-        yield Source(file, file, InputError(error.cause, error.line, file))
+        yield Source(file, title, InputError(error.cause, error.line, file))
 
 
 def check_size(data: bytes | bytearray) -> None:
@@ -109,36 +134,36 @@ def _failed_upstream(name: str) -> InputError:
     return InputError(f"an earlier command failed on {name}")
 
 
-def _cut_files(data: bytes, file: str, format: InputFormat) -> Iterator[Source]:
+def _cut_files(data: bytes, file: str, title: str, format: InputFormat) -> Iterator[Source]:
     """MIDI or XML files, of which `cat` may have joined several."""
     seam = _SEAMS["mxl" if data.startswith(b"PK") else "midi" if format == "midi" else "xml"]
     ends = [match.end() for match in re.finditer(seam, data)]
     lines_before = 0
     for number, (start, end) in enumerate(pairwise([0, *ends, len(data)]), 1):
-        name = file if number == 1 else f"{file}#{number}"
+        name = title if number == 1 else f"{title}#{number}"
         yield Source(file, name, (format, data[start:end]), lines_before, end == len(data))
         lines_before += data.count(b"\n", start, end) if ends and seam is _SEAMS["xml"] else 0
 
 
-def _cut_tunes(data: bytes, file: str) -> Iterator[Source]:
+def _cut_tunes(data: bytes, file: str, title: str) -> Iterator[Source]:
     """Each tune of an ABC file, after what comes before the first."""
     lines = b"\n".join(data.replace(BOM_UTF8, b"").splitlines())
     header, *tunes = re.split(rb"(?m)^[ \t]*(?=X:)", lines)
     lines_before = 0
     for number, tune in enumerate(tunes or [b""], 1):
-        name = f"{file}#{number}" if len(tunes) > 1 else file
+        name = f"{title}#{number}" if len(tunes) > 1 else title
         yield Source(file, name, ("abc", header + tune), lines_before, number >= len(tunes))
         lines_before += tune.count(b"\n")
 
 
-def _read_tsv(data: bytes, file: str) -> Iterator[Source]:
+def _read_tsv(data: bytes, file: str, title: str) -> Iterator[Source]:
     """Its pieces cannot be told apart without parsing all of it."""
     failed: list[str] = []
     if FAILED in data:
         marker = re.compile(rb'(?m)^"?' + FAILED + rb'([^\t\r\n"]*).*')
-        failed = [name.decode(errors="replace") for name in marker.findall(data)]
+        failed = list(map(decoded, marker.findall(data)))
         data = marker.sub(b"", data)
-    found = [Source(file, piece.name, piece) for piece in reading.read(data, file, "tsv")]
+    found = [Source(file, piece.name, piece) for piece in reading.read(data, title, "tsv")]
     found += [Source(file, name, _failed_upstream(name)) for name in failed]
     if not found:
         raise InputError("no piece in it")
@@ -147,15 +172,15 @@ def _read_tsv(data: bytes, file: str) -> Iterator[Source]:
 
 
 def _cut_humdrum(
-    blocks: Iterator[bytes], file: str, format: InputFormat | None
+    blocks: Iterator[bytes], file: str, title: str, format: InputFormat | None
 ) -> Iterator[Source]:
     lines_before = 0
     for number, (data, last) in enumerate(_humdrum_pieces(blocks), 1):
         spines = re.search(rb"(?m)^(?:\xef\xbb\xbf)?\*\*.*", data)
         header = data[: spines.start()] if spines else data
         label = re.search(SEGMENT + rb"[^:\n]*:(.*)", header)
-        name = printable(label[1].strip().decode(errors="replace")) if label else ""
-        name = name or (file if number == 1 else f"{file}#{number}")
+        name = harmless(decoded(label[1].strip())) if label else ""
+        name = name or (title if number == 1 else f"{title}#{number}")
         content: tuple[InputFormat, bytes] | InputError
         if FAILED in header:
             content = _failed_upstream(name)

@@ -1,10 +1,11 @@
 """Which format some bytes are in, judged by content alone."""
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8
 
 from contigtools.errors import InputError
 from contigtools.formats import InputFormat
+from contigtools.music.text import marked_encoding
 
 _HEAD_BYTES = 2**16
 _READABLE = "kern, table, TSV, MusicXML, MIDI, MEI and ABC are read"
@@ -27,7 +28,15 @@ def humdrum_format(spines: bytes) -> InputFormat:
     return "table" if b"**kern" not in spines and b"**onset" in spines else "kern"
 
 
-def recognise(data: bytes) -> InputFormat:
+def declares_encoding(data: bytes, format: InputFormat) -> bool:
+    """Whether the file names its encoding in a way that the format's reader follows."""
+    if format == "abc":
+        return b"abc-charset" in data and bool(re.search(rb"(?m)^(%%|I:) *abc-charset", data))
+    is_declared = marked_encoding(data) or re.match(rb"PK|<\?xml[^>]*encoding", data)
+    return format in ("musicxml", "mei") and bool(is_declared)
+
+
+def recognise(data: bytes, encoding: str | None = None) -> InputFormat:
     """The format of a file that does not start as Humdrum."""
     if data.startswith(b"MThd") or data.startswith(b"RMIDdata", 8):
         return "midi"
@@ -35,11 +44,9 @@ def recognise(data: bytes) -> InputFormat:
         return "musicxml"
     if data.startswith(b"%PDF"):
         raise InputError(f"a PDF holds pictures of notes, not notes; {_READABLE}")
-    encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
-    head = data[:_HEAD_BYTES].decode(encoding, "replace").replace("\r", "\n")
+    head = data[:_HEAD_BYTES].decode(marked_encoding(data) or encoding or "utf-8", "replace")
+    head = head.removeprefix("\ufeff").replace("\r", "\n")
     for format, sign in _TEXT_SIGNS:
         if re.search(sign, head):
-            if format == "kern" and encoding == "utf-16":
-                raise InputError("kern is not read in UTF-16: save it as UTF-8")
             return format
     raise InputError(f"not a score, nor a table with onset, duration and pitch; {_READABLE}")

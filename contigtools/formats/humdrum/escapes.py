@@ -2,7 +2,7 @@
 
 import re
 
-_UNSAFE = re.compile(r"^[*!=]|^\.$|[\s\\|\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+_UNSAFE = re.compile(r"^[*!=]|^\.$|[\s\\|\x00-\x1f\x7f-\x9f\ud800-\udc7f\udd00-\udfff\ufeff]")
 _ESCAPE = re.compile(r"\\x([0-9a-f]{2})|\\u(?!d[89a-f])([0-9a-f]{4})")
 
 
@@ -18,6 +18,6 @@ def unescape(word: str) -> str:
 
 def _code(match: re.Match[str]) -> str:
     code = ord(match[0])
-    if 0xD800 <= code <= 0xDFFF:  # a byte of a file name that was not text
+    if 0xD800 <= code <= 0xDFFF:  # a surrogate that stands for no byte
         return "?"
     return f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"

@@ -1,18 +1,17 @@
 """Humdrum syntax that kern and the table share."""
 
-from contigtools.music.text import printable
+from contigtools.music.text import decoded, harmless
 
 ORNAMENTS = "TtMmWw"  # after one of these, R is a closing turn; alone it marks an unpitched note
 
 
 def lines_of(data: bytes) -> list[str]:
-    """Bytes that are not UTF-8 become U+FFFD."""
-    return b"\n".join(data.splitlines()).decode("utf-8-sig", "replace").split("\n")
+    return decoded(b"\n".join(data.splitlines())).removeprefix("\ufeff").split("\n")
 
 
 def one_line(text: str) -> str:
     """Text that cannot end its field or record, or control a terminal."""
-    return printable(" ".join(text.splitlines())).strip()
+    return harmless(" ".join(text.splitlines())).strip()
 
 
 def reference_record(key: str, value: str) -> str:

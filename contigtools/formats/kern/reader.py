@@ -14,7 +14,6 @@ from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Direction, Head, Piece, reading_order
 from contigtools.music.rhythm import common_ticks
-from contigtools.music.text import decoding_notices
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
 Timed = tuple[int, list[tuple[Member, Head]], bool]
@@ -31,8 +30,6 @@ def read(data: bytes, name: str) -> Piece:
     for stretch in stretches:
         timeline.read_stretch(stretch)
     timeline.finish()
-    if not data.isascii():
-        piece.notices += decoding_notices(lines)
     record.restore(piece, timeline.context.tags)
     return piece
 

@@ -9,6 +9,7 @@ from contigtools.formats.kern.body import Body
 from contigtools.formats.kern.columns import annotation_spine, side_spines
 from contigtools.formats.kern.score_signs import ScoreSigns
 from contigtools.music.piece import Piece
+from contigtools.music.text import encoded
 from contigtools.notation.layout import Layout
 
 _HEADER_KEYS = ("C", "O")  # the composer and the work; other references follow the music
@@ -23,7 +24,7 @@ def write(layout: Layout, *, color: bool = False) -> Output:
     if not layout.is_split:
         body = Body(layout, staves, annotations, signs, color=color).lines()
         own = [reference_record(*entry) for entry in record.records(layout)]
-        return Output("\n".join([*header, *body, *trailer, *own, ""]).encode(), layout.report)
+        return Output(encoded("\n".join([*header, *body, *trailer, *own, ""])), layout.report)
 
     lines = []
     stem = one_line(score.name).removesuffix(".krn")
@@ -34,7 +35,7 @@ def write(layout: Layout, *, color: bool = False) -> Output:
     lost: Counter[str] = Counter()
     for name, tokens in [*annotations, *(side for _, sides in staves for side in sides)]:
         lost[f"**{name} tokens (a split voice is one spine)"] += len(tokens)
-    return Output("\n".join([*lines, ""]).encode(), layout.report.plus(lost))
+    return Output(encoded("\n".join([*lines, ""])), layout.report.plus(lost))
 
 
 def _references(piece: Piece) -> tuple[list[str], list[str]]:

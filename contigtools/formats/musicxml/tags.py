@@ -9,8 +9,9 @@ from typing import NamedTuple
 from contigtools.formats.musicxml.vocabulary import BAR_STYLES, MARK_GROUPS, TYPE_LENGTHS
 from contigtools.music.pitch import step_alter_octave
 from contigtools.music.rhythm import Ratio, drawn_value
+from contigtools.music.text import without_controls
 
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_XML = re.compile("[\ufffe\uffff]")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 _TYPES = dict(enumerate(TYPE_LENGTHS, -3))
 _STYLE_NAMES = {style: name for name, style in BAR_STYLES.items()}
@@ -39,7 +40,7 @@ def tag(element: str, text: str, /, **attributes: str) -> str:
     """An element whose text and attributes come from the user."""
 
     def escaped(raw: str) -> str:
-        return _NOT_XML.sub("?", raw).translate(_ESCAPES)
+        return _NOT_XML.sub("?", without_controls(raw)).translate(_ESCAPES)
 
     listed = "".join(f' {name}="{escaped(value)}"' for name, value in attributes.items())
     return f"<{element}{listed}>{escaped(text)}</{element}>"

@@ -10,6 +10,7 @@ from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
 from contigtools.music.instruments import PROGRAM_NAMES
 from contigtools.music.piece import Part, Piece
+from contigtools.music.text import as_unicode, encoding_notices
 from contigtools.notation.layout import Layout
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -37,8 +38,9 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
         entries.append('<part-group type="stop"/>')
     lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
     lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
-    data = "\n".join(lines).encode()
-    return Output(_archive(data) if compressed else data, layout.report.plus(writer.left_out))
+    text = "\n".join(lines)
+    data, report = as_unicode(text).encode(), layout.report.plus(None, *encoding_notices(text))
+    return Output(_archive(data) if compressed else data, report.plus(writer.left_out))
 
 
 def _score_part(number: int, part: Part) -> str:

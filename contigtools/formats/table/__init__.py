@@ -29,6 +29,7 @@ from contigtools.formats.tsv.times import EXPECTED, read_times, time_cells
 from contigtools.music.meter import Bars
 from contigtools.music.piece import Head, Note, Piece, Played, Touch
 from contigtools.music.pitch import SPELLING, midi_number
+from contigtools.music.text import encoded
 from contigtools.music.voices import Separation
 from contigtools.timing.played import has_own_seconds
 
@@ -81,7 +82,7 @@ def write(piece: Piece, separation: Separation) -> Output:
             "\t".join(["*-"] * len(names)) + "\n",
         ]
     )
-    return Output(text.encode(), piece.report)
+    return Output(encoded(text), piece.report)
 
 
 def read(data: bytes, name: str) -> Piece:

@@ -21,7 +21,6 @@ from contigtools.formats.tsv.names import KNOWN, column_name
 from contigtools.formats.tsv.sheet import Row, from_text, read_sheet, with_decimal_points
 from contigtools.formats.tsv.times import EXPECTED, literal, read_times
 from contigtools.music.piece import Note, Part, Piece, Played
-from contigtools.music.text import decoding_notices
 from contigtools.music.voices import Group, Separation
 
 
@@ -103,7 +102,6 @@ def _piece(name: str, columns: Columns) -> Piece:
 
     piece.extra_columns = tuple(extras)
     extra_cells = [mapped(from_text, cells[column]) for column in extras]
-    piece.notices += decoding_notices([name, *extras, *map("".join, extra_cells)])
     for index, (note, pin) in enumerate(zip(piece.notes, columns.counts("pin"), strict=True)):
         note.pin, note.grace_order = pin, -(not note.duration)
         if extras:
@@ -120,7 +118,8 @@ def _add_parts(piece: Piece, columns: Columns) -> list[str]:
         note.part = part
     piece.parts = dict(enumerate(map(Part, labels), 1))
     for part, instrument in dict(zip(parts, instruments)).items():
-        piece.parts[part] = Part(from_text(instrument))
+        if instrument:
+            piece.parts[part] = Part(from_text(instrument))
     return ["part"] if labels and name == "part" else []
 
 

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Sequence
 
 from contigtools.errors import InputError
 from contigtools.formats.tsv.cells import REQUIRED
+from contigtools.music.text import decoded, encoded, in_utf8, marked_encoding, without_controls
 
 Row = tuple[int, list[str]]  # line number and cells
 
@@ -19,11 +19,12 @@ _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:([., '\u00a0\u202f])[0-9]{3})+")
 def tsv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    return encoded(text.getvalue())
 
 
 def as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from taking the cell for a formula."""
+    cell = cell if cell.isprintable() else without_controls(cell.replace("\r\n", "\n"))
     return "'" + cell if _FORMULA.match(cell) else cell
 
 
@@ -33,7 +34,7 @@ def from_text(cell: str) -> str:
 
 def read_sheet(data: bytes, required: Sequence[str] = REQUIRED) -> tuple[list[str], list[Row], int]:
     """The column names, the rows with a cell for each, and the header's line number."""
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = decoded(b"".join(in_utf8([data], marked_encoding(data)))).removeprefix("\ufeff")
     lines = io.StringIO(text, newline="").readlines()
     start, delimiter = _find_header(lines, required)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -222,7 +222,9 @@ class Page {
   }
 
   save() {
-    const href = URL.createObjectURL(new Blob([this.music.pinnedTable()], { type: "application/octet-stream" }));
+    const chunks = this.music.pinnedTable().split(/([\udc80-\udcff])/u); // bytes that are not UTF-8
+    const content = chunks.map((chunk, at) => (at % 2 ? Uint8Array.of(chunk.charCodeAt(0)) : chunk));
+    const href = URL.createObjectURL(new Blob(content, { type: "application/octet-stream" }));
     element("a", { href, download: this.music.fileName }).click();
     this.music.unsaved = false;
   }
