@@ -24,7 +24,7 @@ from contigtools.separation.naming import parts_of_voices
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.settings import Settings
 from contigtools.streams import cutting, reading
-from contigtools.streams.saving import choose_format, replacing
+from contigtools.streams.saving import choose_format, save
 
 if TYPE_CHECKING:
     from contigtools.metrics.counts import Counts
@@ -91,8 +91,7 @@ class Result:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file in the format of its ending, whole or not at all."""
         data = self.to_bytes(choose_format(None, os.fspath(path), get_args(OutputFormat)))
-        with replacing(path) as file:
-            file.write(data)
+        save(path, data)
 
     def to_score(self) -> Any:
         """A `music21.stream.Score` with a part for each voice."""

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -115,12 +116,13 @@ def test_a_killed_command_leaves_no_worker_and_fails_the_next(start, run):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
 def test_a_killed_worker_is_reported_downstream(start):
-    process = start("contigs -j 2 --to tsv a.krn -")
-    read_until(process.stdout.fileno(), b"\na.krn")
+    process = start("contigs -j 2 a.krn -")
+    read_until(process.stdout.fileno(), b"\n*-")
     for worker in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
-        os.kill(int(worker), signal.SIGKILL)
+        with suppress(ProcessLookupError):  # the pool ends the others when one dies
+            os.kill(int(worker), signal.SIGKILL)
     output, messages = process.communicate(b"**kern\n4c\n*-\n")
-    assert output.splitlines()[-1].startswith(b"!!!!FAILED: ")
+    assert b"\n!!!!FAILED: " in output
     assert b"a worker was killed" in messages and process.returncode == 1
 
 
@@ -131,9 +133,35 @@ def test_standard_streams_that_are_closed_or_named(run, tmp_path):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_is_one_line(run):
-    result = run("contigs a.krn b.krn > /dev/full", status=1)
-    assert result.stderr == "contigs: no space left on device\n"
+@pytest.mark.parametrize(
+    "command",
+    [
+        "contigs b.krn b.krn >",
+        "contigs --to tsv b.krn b.krn -o",
+        "vsep-show --policy ga1 b.krn >",
+        "vsep-eval --policy ga1 b.krn >",
+        "vsep-train --generations 0 b.krn >",
+    ],
+)
+def test_a_full_disk_is_one_line(run, command):
+    (line,) = run(f"{command} /dev/full", status=1).stderr.splitlines()
+    assert line.endswith(": no space left on device")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["contigs both.krn", "contigs gone.krn lost.krn", "vsep-eval --policy ga1 --to tsv both.krn"],
+)
+def test_a_run_in_which_any_piece_fails_leaves_the_output_file_as_it_was(run, tmp_path, command):
+    both = run("cat b.krn bad.krn | tee both.krn").stdout
+    assert "both.krn: left as it was" in run(f"{command} -o both.krn", status=1).stderr
+    assert (tmp_path / "both.krn").read_text() == both
+
+
+def test_a_read_only_file_is_not_replaced(run, tmp_path):
+    run("chmod u-w bad.krn; ln -s bad.krn link.krn")
+    assert "link.krn: read-only" in run("contigs b.krn -o link.krn", status=1).stderr
+    assert (tmp_path / "bad.krn").read_text() == BAD
 
 
 def test_an_output_file_is_replaced_whole_or_not_at_all(run, tmp_path):

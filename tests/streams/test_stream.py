@@ -50,11 +50,6 @@ def test_other_files_are_refused_with_the_formats_that_are_read(data):
         recognise(data)
 
 
-def test_kern_in_utf16_is_refused_by_name():
-    with pytest.raises(InputError, match="UTF-16"):
-        recognise(PIECE.decode().encode("utf-16"))
-
-
 @pytest.mark.parametrize("opener", [io.BytesIO, Trickle])
 @pytest.mark.parametrize(
     "files, names",
@@ -89,30 +84,29 @@ def test_a_piece_is_handed_on_before_the_rest_is_read():
 
 
 def joined(format, *pieces):
-    joiner, data, notices = Joiner(format), b"", []
+    joiner, blocks = Joiner(format), []
     for number, (name, file) in enumerate(pieces, 1):
-        data += joiner.add(name, file, number == len(pieces), notices)
-        data += joiner.announce_next() if number < len(pieces) else b""
-    return data, notices
+        blocks += joiner.add(name, file, number == len(pieces))
+    return b"".join(blocks)
 
 
 def test_one_piece_has_no_segment_line_and_one_failure_no_output():
-    assert joined("kern", ("a", PIECE))[0] == PIECE
-    assert joined("kern", ("a", None))[0] == joined("tsv", ("a", None), ("b", None))[0] == b""
+    assert joined("kern", ("a", PIECE)) == PIECE
+    assert joined("kern", ("a", None)) == joined("tsv", ("a", None), ("b", None)) == b""
 
 
 @pytest.mark.parametrize(
     "format, file", [("kern", PIECE), ("tsv", b"piece\tonset\tduration\tpitch\nb\t0\t1\t60\n")]
 )
 def test_a_failure_is_read_back_as_one(format, file):
-    sources = {source.name: source for source in cut(joined(format, ("a", None), ("b", file))[0])}
+    sources = {source.name: source for source in cut(joined(format, ("a", None), ("b", file)))}
     assert [note.pitch for note in sources["b"].read().notes] == [60]
     with pytest.raises(InputError, match="an earlier command failed on a"):
         sources["a"].read()
 
 
 def test_a_stream_that_ends_between_pieces_is_not_whole():
-    data, _ = joined("kern", ("a", PIECE), ("b", PIECE))
+    data = joined("kern", ("a", PIECE), ("b", PIECE))
     first, second = cut(data[: data.index(b"b\n")])
     assert first.read().name == "a"
     with pytest.raises(InputError, match="breaks off"):
@@ -120,19 +114,18 @@ def test_a_stream_that_ends_between_pieces_is_not_whole():
 
 
 def test_a_name_cannot_add_a_line():
-    data, _ = joined("kern", ("a\n**kern", PIECE), ("\x1b[2J", PIECE))
-    assert [source.name for source in cut(data)] == ["a?**kern", "?[2J"]
+    data = joined("kern", ("a\n**kern", PIECE), ("\x1b[2J", PIECE))
+    assert [source.name for source in cut(data)] == [r"a\x0a**kern", r"\x1b[2J"]
 
 
-def test_tables_share_the_first_header_and_equal_names_stay_apart():
-    data, notices = joined(
+def test_tables_share_a_header_of_all_their_columns_and_equal_names_stay_apart():
+    data = joined(
         "tsv",
         ("a", b"piece\tx\ty\na\t1\t2\n"),
-        ("b", b"piece\tz\tx\nb\t3\t4\n"),
+        ("a#2", b"piece\tz\tx\na#2\t3\t4\n"),
         ("a", b"piece\tx\ty\na\t5\t6\n"),
     )
-    assert data == b"piece\tx\ty\na\t1\t2\nb\t4\t\na#2\t5\t6\n"
-    assert notices == ["left out: columns that the first piece lacks (z)"]
+    assert data == b"piece\tx\ty\tz\na\t1\t2\t\na#2\t4\t\t3\na#3\t5\t6\t\n"
 
 
 @pytest.mark.parametrize("format", ["midi", "mxl", "musicxml"])
@@ -141,9 +134,3 @@ def test_concatenated_files_are_pieces_of_their_own(format):
     sources = cut(b"".join(bytes_of(piece, format) for piece in pieces))
     found = [(source.name, source.read().notes[0].pitch, source.last) for source in sources]
     assert found == [("f", 60, False), ("f#2", 62, False), ("f#3", 64, True)]
-
-
-@pytest.mark.parametrize("data", [b"onset;duration;pitch;text\n0;1;60;f\xfcr\n"])
-def test_text_that_is_not_utf8_is_not_changed_in_silence(data):
-    assert "not UTF-8" in cut(data)[0].read().notices[0]
-    assert not cut(data.decode("latin1").encode())[0].read().notices

@@ -7,6 +7,7 @@ Channels are counted on through the ports: 16 is the first channel of the second
 from functools import lru_cache
 
 from contigtools.music.piece import MidiEvent
+from contigtools.music.text import decoded, encoded, in_utf8
 
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE = 0x80, 0x90, 0xA0, 0xB0, 0xC0, 0xD0
 EXCLUSIVE, ESCAPE, META = 0xF0, 0xF7, 0xFF
@@ -44,14 +45,21 @@ def checked(message: bytes) -> bytes:
 
 
 def text_event(kind: bytes, text: str) -> bytes:
-    data = text.encode("utf-8", "surrogateescape")
+    data = encoded(text)
     return kind + variable_length(len(data)) + data
 
 
 def text_of(meta_event: bytes) -> str:
     """On one line, without the padding that some programs add."""
-    text = meta_event[number_at(meta_event, 2)[1] :].decode("utf-8", "surrogateescape")
+    text = decoded(meta_event[number_at(meta_event, 2)[1] :])
     return " ".join(text.split()).strip("\0 ")
+
+
+def with_utf8_text(message: bytes, encoding: str) -> bytes:
+    if not (message[0] == META and 0x01 <= message[1] <= 0x0F):  # the types that hold text
+        return message
+    text = b"".join(in_utf8([message[number_at(message, 2)[1] :]], encoding))
+    return text_event(message[:2], decoded(text))
 
 
 @lru_cache(maxsize=4096)

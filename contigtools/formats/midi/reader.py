@@ -15,6 +15,7 @@ from contigtools.formats.midi.messages import (
     TEMPO,
     TRACK_NAME,
     text_of,
+    with_utf8_text,
 )
 from contigtools.formats.midi.pairing import MISSING, pairs
 from contigtools.formats.midi.parsing import InputTrack, MidiFile, parse
@@ -26,9 +27,12 @@ _Source = tuple[int, int, int]  # track, channel and program
 _Names = dict[tuple[bytes, int | None], str]  # by kind of event, and channel if it is for one
 
 
-def read(data: bytes, name: str) -> Piece:
+def read(data: bytes, name: str, encoding: str | None = None) -> Piece:
     """The piece in a MIDI file, on the file's own ticks."""
     file = parse(data)
+    if encoding:
+        for track in file.tracks:
+            track.messages = [(at, with_utf8_text(each, encoding)) for at, each in track.messages]
     played = play(file.tracks)
     piece = Piece(name, file.division, [], left_out=file.left_out, notices=file.notices)
     piece.length = max((track.end for track in file.tracks), default=0)
