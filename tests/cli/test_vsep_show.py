@@ -110,9 +110,9 @@ def test_svg_has_the_notes_links_and_order(roll):
 def test_titles_stay_text(run):
     title = "[bold red]<b>&amp; :smile: \x1b[2J\uffff"
     score = f"!!!OTL: {title}\n{DUET}"
-    assert run("vsep-show --parts", score).stdout.startswith(title.replace("\x1b", "?"))
+    assert run("vsep-show --parts", score).stdout.startswith(title.replace("\x1b", r"\x1b"))
     figure = ElementTree.fromstring(run("vsep-show --parts --to svg", score).stdout)
-    assert figure.find(f"{SVG}title").text == "[bold red]<b>&amp; :smile: ?[2J?"
+    assert figure.find(f"{SVG}title").text == r"[bold red]<b>&amp; :smile: \x1b[2J?"
 
 
 @pytest.mark.parametrize(
