@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from contigtools.music.report import Report
 
 InputFormat = Literal["kern", "table", "tsv", "musicxml", "midi", "mei", "abc"]
+TimeUnit = Literal["quarters", "seconds", "ms"]  # of a table's times
 OutputFormat = Literal["kern", "table", "tsv", "musicxml", "mxl", "midi"]
 
 

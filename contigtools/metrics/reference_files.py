@@ -10,6 +10,7 @@ from math import isfinite
 
 from contigtools.errors import InputError
 from contigtools.formats.tsv.cells import Columns
+from contigtools.formats.tsv.names import roles_of
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
 from contigtools.limits import MAX_BYTES
 from contigtools.metrics.reference import ListedNote, Reference, reference_of
@@ -97,9 +98,12 @@ def _truth_table(data: bytes) -> Reference | None:
     """A table without durations: onset in seconds, pitch and part. None for anything else."""
     if not data or starts_as_humdrum(data) or recognise(data) != "tsv":
         return None
-    header, rows, header_line = read_sheet(data, ("onset", "pitch"))
+    try:
+        header, rows, header_line = read_sheet(data, ("onset", "pitch"))
+    except InputError:  # the reader of notes knows more names, or else says the same
+        return None
     names = [name.lower() for name in header]
-    if "duration" in names:
+    if "duration" in names or not ("part" in names or roles_of(header).missing):
         return None
     for name in "onset", "pitch", "part":
         if names.count(name) != 1:

@@ -161,6 +161,7 @@ class Piece:
     source: str = ""  # the format that it was first read from
     is_performed: bool = False  # onsets and durations are as played, not as written
     recorded: Separation | None = None  # the one that came in the file with these notes
+    unvoiced_line: int = 0  # the first without a voice, in a table that gives other notes one
     left_out: Counter[str] = field(default_factory=Counter)  # to report: {"ossia notes": 3}
     notices: list[str] = field(default_factory=list)  # anything else to tell the user, a line each
 

@@ -14,7 +14,7 @@ _TEXT_SIGNS: tuple[tuple[InputFormat, str], ...] = (
     ("mei", r"(?s)\A\s*(?=<).*?<(!DOCTYPE )?(\w+:)?mei\b"),
     ("kern", r"(?m)^\*\*kern\b"),
     ("abc", r"(?m)\A%abc|^X: *\d+|^K: *[A-G]"),
-    ("tsv", r"(?im)(^|[\t,;|])[ \"]*(onset|duration|pitch)\b"),
+    ("tsv", r"(?im)(^|[\t,;|])[ \"]*(# )?(onset|duration|pitch|mc_onset|start(_| ?time|[\t,;]))"),
     ("kern", r"(?m)^(\*[-*M]|=\d)"),  # damaged: the reader says where
 )
 

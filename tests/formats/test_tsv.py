@@ -142,7 +142,10 @@ def test_pieces_are_told_apart_by_name_in_any_order():
         ("onset,duration,pitch\nnan,1,60", 2, "onset"),
         ("onset,duration,pitch\n2000000,1,60", 2, "longer than"),
         ("onset,duration,pitch,pin\n0,1,60,alto", 2, "pin is 'alto'"),
-        ('onset,duration,pitch,a\n0,1,60,"b\n1,1,60,c', 3, "quoted"),
+        ("onset,duration,pitch\n8,542,72\n504,502,74", 2, "lasts 522 .* give --time-unit"),
+        ("onset,offset,pitch\n0,0.5,72\n0.5,2,74", 2, "or in seconds: give --time-unit"),
+        ("onset,offset,pitch\n0.11,0.52,72\n0.53,0.47,74", 3, "offset '0.47' is before onset"),
+        ("onset,duration,pitch\n0,1,60\n1,-1,60", 3, "negative"),
     ],
 )
 def test_refusals(text, line, cause):
@@ -190,3 +193,29 @@ def test_the_use_of_staves_is_on_record():
     assert read(text).recorded.used_staves
     assert rewritten(text)[0]["used_staves"] == "1"
     assert "used_staves" not in rewritten(text[:-2] + "0")[0]
+
+
+@pytest.mark.parametrize("delimiter", "\t,; ")
+@pytest.mark.parametrize(
+    "words", [['"Come', "to", 'me"'], ['"a', '"b', '"c'], ['12"', '"', 'x"y'], ['"Ah"!', "", '"']]
+)
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_quotation_mark_swallows_no_row(delimiter, words, place):
+    words = [word or "x" for word in words]
+    rows = [["onset", "duration", "pitch"], *([str(n), "1", "60"] for n in range(3))]
+    for row, word in zip(rows, ["lyric", *words]):
+        row.insert(place, word)
+    piece = read("\n".join(map(delimiter.join, rows)))
+    assert [(note.onset, *note.extra) for note in piece.notes] == list(enumerate(words))
+
+
+def test_a_quoted_cell_may_hold_a_line_break():
+    piece = read('a,onset,duration,pitch,b\n"x\ny",0,1,60,"1,\n2"\nz,1,1,62,"""\n"\n')
+    assert [note.extra for note in piece.notes] == [("x\ny", "1,\n2"), ("z", '"')]
+
+
+def test_layers_are_written_and_read():
+    text = "onset,duration,pitch,part,layer\n0,1,70,1,1\n0,1,50,1,2\n"
+    assert [note.layer for note in read(text).notes] == [0, 1]
+    kern = piece_of("**kern\n*^\n4g\t4c\n*v\t*v\n*-\n")
+    assert [row["layer"] for row in rows_of(kern)] == ["1", "2"]

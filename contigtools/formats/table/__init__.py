@@ -104,6 +104,7 @@ def read(data: bytes, name: str) -> Piece:
     for note, played in zip(piece.notes, map(Played, struck or (), released or repeat(None))):
         note.played = played
     piece.recorded = _separation(columns, has_hands="hand" in known)
+    piece.unvoiced_line = columns.first_gap([*piece.recorded.voices])
     read_records(piece, records, scale)
     fit_length(piece, columns.lines)
     if not (piece.recorded.groups or any(piece.recorded.voices) or any(piece.recorded.contigs)):

@@ -47,6 +47,15 @@ def add_bars(piece: Piece, beats: list[int]) -> bool:
     return True
 
 
+def add_meters(piece: Piece, beats: list[int], counts: list[int], units: list[int]) -> None:
+    """Meters that the rows state, in place of those that the bars' lengths suggest."""
+    starts = (max(note.onset - beat, 0) for note, beat in zip(piece.notes, beats, strict=True))
+    stated = sorted(dict(zip(starts, map("{}/{}".format, counts, units), strict=True)).items())
+    changes = [(0, stated[0][1]), *(now for then, now in pairwise(stated) if now[1] != then[1])]
+    if all(SIGN_TEXTS["meter"].fullmatch(meter) for _, meter in changes):
+        piece.signs = [Sign(time, "meter", meter) for time, meter in changes]
+
+
 def _last_onset(places: list[tuple[int, int]], before: int) -> int:
     return places[bisect_left(places, (before, before)) - 1][0]
 

@@ -58,15 +58,29 @@ class Columns:
 
     def counts(self, name: str, low: int = 0, high: int = MAX_NOTES) -> list[int]:
         """Whole numbers, with 0 for a blank."""
+        if name not in self.cells:
+            return [0] * len(self.lines)
+        return [number or 0 for number in self.optional(name, low, high)]
+
+    def wholes(self, name: str, low: int, high: int) -> list[int]:
+        expected = f"a whole number from {low:,} to {high:,}"
+        return self.parse(name, lambda cell: whole_number(cell, low, high), expected)
+
+    def optional(self, name: str, low: int, high: int) -> list[int | None]:
+        """Whole numbers, with None for a blank."""
         return self.parse(
             name,
-            lambda cell: 0 if cell.lower() in BLANKS else whole_number(cell, low, high),
+            lambda cell: None if cell.lower() in BLANKS else whole_number(cell, low, high),
             f"empty or a whole number from {low} to {high:,}",
         )
 
-    def pitches(self) -> list[int]:
+    def first_gap(self, numbers: list[int]) -> int:
+        """The line of the first 0 in a column that is partly filled; otherwise 0."""
+        return self.lines[numbers.index(0)] if any(numbers) and not all(numbers) else 0
+
+    def pitches(self, name: str = "pitch") -> list[int]:
         expected = "a MIDI number from 0 to 127 (60 is middle C)"
-        return self.parse("pitch", lambda cell: whole_number(cell, 0, 127), expected)
+        return self.parse(name, lambda cell: whole_number(cell, 0, 127), expected)
 
     def confidences(self) -> list[float | None]:
         return self.parse("confidence", _confidence, "empty or a number from 0 to 1")

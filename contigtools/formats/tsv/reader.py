@@ -6,27 +6,40 @@ some other way) travels among the extra columns, and takes its own place on the 
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 
 from contigtools.errors import InputError
-from contigtools.formats.tsv.bars import add_bars, add_tempo
-from contigtools.formats.tsv.cells import (
-    BLANKS,
-    REQUIRED,
-    Columns,
-    fit_length,
-    mapped,
+from contigtools.formats import TimeUnit
+from contigtools.formats.tsv.bars import add_bars, add_meters, add_tempo
+from contigtools.formats.tsv.cells import BLANKS, Columns, fit_length, mapped
+from contigtools.formats.tsv.labels import add_array_voices, add_parts, add_voices
+from contigtools.formats.tsv.names import (
+    KNOWN,
+    SOURCE_VOICE,
+    STANDARD,
+    Roles,
+    column_name,
+    roles_of,
 )
-from contigtools.formats.tsv.names import KNOWN, column_name
-from contigtools.formats.tsv.sheet import Row, from_text, read_sheet, with_decimal_points
-from contigtools.formats.tsv.times import EXPECTED, literal, read_times
-from contigtools.music.piece import Note, Part, Piece, Played
-from contigtools.music.voices import Group, Separation
+from contigtools.formats.tsv.quoting import Row
+from contigtools.formats.tsv.sheet import from_text, read_sheet
+from contigtools.formats.tsv.times import literal
+from contigtools.formats.tsv.units import is_played, times_of
+from contigtools.music.meter import DEFAULT_TEMPO
+from contigtools.music.piece import Note, Piece, Played, Sign, Touch
+
+_ARRAY_ONSETS = ("onset_div", "onset_quarter", "onset_beat", "onset_sec")  # partitura's
+_READ_AND_PASSED = ("instrument", "layer")
+_PLAYED = "the played times are read as quarter notes; if they are seconds, give --time-unit"
 
 
-def read(data: bytes, name: str) -> list[Piece]:
+def read(data: bytes, name: str, time_unit: TimeUnit | None = None) -> list[Piece]:
     header, sheet, header_line = read_sheet(data)
     places = _column_places(header, [row for row in sheet if row[1] != header], header_line)
+    roles = roles_of(places)
+    if roles.missing:
+        raise InputError(f"the header has no column named {roles.missing[0]}", header_line)
+    unit = "quarters" if places.keys() >= set(STANDARD) else time_unit or ""  # as we write it
     by_piece: dict[tuple[int, str], list[Row]] = defaultdict(list)
     table = 0  # a repeated header starts another table, as in `cat a.tsv b.tsv`
     for row in sheet:
@@ -46,7 +59,8 @@ def read(data: bytes, name: str) -> list[Piece]:
         uses[label] += 1
         label += f"#{uses[label]}" * (uses[label] > 1)
         cells = {column: [row[at] for _, row in piece_rows] for column, at in places.items()}
-        pieces.append(_piece(label, Columns({**cells}, [line for line, _ in piece_rows])))
+        columns = Columns({**cells}, [line for line, _ in piece_rows])
+        pieces.append(_piece(label, columns, roles, unit))
     return pieces or [Piece(name, 1, [])]
 
 
@@ -62,41 +76,25 @@ def _column_places(header: list[str], sheet: list[Row], line: int) -> dict[str, 
         if name in places:
             raise InputError(f"two columns are named {name[:40]!r}", line)
         places[name] = at
-    if missing := [name for name in REQUIRED if name not in places]:
-        raise InputError(f"the header has no column named {missing[0]}", line)
     return places
 
 
-def _piece(name: str, columns: Columns) -> Piece:
+def _piece(name: str, columns: Columns, roles: Roles, unit: str) -> Piece:
+    if roles.is_dcml:
+        from contigtools.formats.tsv import dcml
+
+        piece = dcml.read_piece(name, columns, roles)
+        fit_length(piece, columns.lines)
+        return piece
     cells = columns.cells
-    extras = [column for column in cells if column not in KNOWN or column == "instrument"]
-    timed = ["onset", "duration"]
-    if "beat" in cells and not all(cell.lower() in BLANKS for cell in set(cells["beat"])):
-        (timed if _are_times(cells["beat"]) else extras).append("beat")
-    cells |= with_decimal_points({column: cells[column] for column in timed}, columns.lines)
-    (onsets, durations, *beats), ticks, rounded = read_times(columns, timed)
-    if min(durations) < 0:
-        cell = cells["duration"][durations.index(min(durations))]
-        raise columns.refusal("duration", cell, f"{EXPECTED}, and not negative")
-    if (earliest := min(onsets)) < 0:
-        onsets = [onset - earliest for onset in onsets]
-        extras.append("onset")
-    piece = Piece(name, ticks, list(map(Note, onsets, durations, columns.pitches())))
-    fit_length(piece, columns.lines)
-    if rounded:
-        piece.notices.append("times are rounded to a millionth of a quarter note")
-    if beats and not add_bars(piece, beats[0]):
-        extras.append("beat")
-    if "beat" in extras:
-        piece.notices.append("beat does not count quarter notes from 0 in each bar, so is not used")
-    if struck := columns.seconds("seconds"):
-        for note, seconds in zip(piece.notes, struck, strict=True):
-            note.played = Played(seconds)
-        add_tempo(piece, struck)
-    elif "seconds" in cells:
-        extras.append("seconds")
-    extras += _add_parts(piece, columns)
-    piece.recorded = _separation(piece, columns)
+    is_array = roles.onset in _ARRAY_ONSETS and "voice" in cells
+    if is_array:
+        cells[SOURCE_VOICE] = cells.pop("voice")
+    spent = (roles.pitch, *(() if roles.unit else roles[:2]))  # they would mislead beside ours
+    extras = [key for key in cells if key not in (*KNOWN, *spent) or key in _READ_AND_PASSED]
+    piece, unused = _timed_piece(name, columns, roles, unit)
+    extras += unused + add_parts(piece, columns)
+    (add_array_voices if is_array else add_voices)(piece, columns)
     if "hand" in cells and not (piece.recorded and any(piece.recorded.hands)):
         extras.append("hand")
 
@@ -106,52 +104,45 @@ def _piece(name: str, columns: Columns) -> Piece:
         note.pin, note.grace_order = pin, -(not note.duration)
         if extras:
             note.extra = tuple(column[index] for column in extra_cells)
+    with suppress(InputError):  # on some other scale
+        velocities = columns.wholes("velocity", 1, 127) if "velocity" in cells else ()
+        for note, velocity in zip(piece.notes, velocities):
+            note.touch = Touch(0, velocity)
     return piece
 
 
-def _add_parts(piece: Piece, columns: Columns) -> list[str]:
-    """Without a `part` column each instrument is a part. Returns the columns to pass through."""
-    instruments = columns.cells.get("instrument", ())
-    name = "instrument" if instruments and "part" not in columns.cells else "part"
-    parts, labels = _numbered(columns, name, piece.notes)
-    for note, part in zip(piece.notes, parts, strict=True):
-        note.part = part
-    piece.parts = dict(enumerate(map(Part, labels), 1))
-    for part, instrument in dict(zip(parts, instruments)).items():
-        if instrument:
-            piece.parts[part] = Part(from_text(instrument))
-    return ["part"] if labels and name == "part" else []
-
-
-def _separation(piece: Piece, columns: Columns) -> Separation | None:
-    voices, _ = _numbered(columns, "voice", piece.notes)
-    groups = _groups(piece, columns)
-    if not all(voices):
-        is_grouped = "voice_group" in columns.cells
-        return Separation.blank(len(voices), groups=groups) if is_grouped else None
-    separation = Separation.of(
-        voices,
-        confidences=columns.confidences(),
-        groups=groups,
-        streams=_are_streams(piece.notes, voices, groups),
-        used_staves=any(columns.counts("used_staves", high=1)),
-    )
-    try:
-        return replace(separation, hands=columns.counts("hand", low=1, high=2))
-    except InputError:  # a column of the user's own
-        return separation
-
-
-def _groups(piece: Piece, columns: Columns) -> tuple[Group, ...]:
-    if "voice_group" not in columns.cells:
-        return ()
-    numbers = dict(zip((note.part for note in piece.notes), columns.counts("voice_group")))
-    separated: dict[int, list[int]] = defaultdict(list)
-    for part in sorted(filter(numbers.get, numbers)):
-        separated[numbers[part]].append(part)
-    groups = [Group(tuple(parts)) for parts in separated.values()]
-    groups += [Group((part,), is_kept=True) for part, number in numbers.items() if not number]
-    return tuple(sorted(groups)) if len(groups) > 1 else ()
+def _timed_piece(name: str, columns: Columns, roles: Roles, unit: str) -> tuple[Piece, list[str]]:
+    """The notes in their bars, and the columns of times that are to pass through as they are."""
+    cells, unused = columns.cells, []
+    has_beats = not all(cell.lower() in BLANKS for cell in set(cells.get("beat", ())))
+    beat = "beat" if has_beats and _are_times(cells["beat"]) else ""
+    if roles.unit == "div":
+        beat = "rel_onset_div" * ("rel_onset_div" in cells)
+    onsets, durations, beats, ticks, clock, notice = times_of(columns, roles, unit, beat)
+    if (earliest := min(onsets)) < 0:
+        onsets = [onset - earliest for onset in onsets]
+        unused += ["onset"] * (roles.onset == "onset" and not clock)
+    piece = Piece(name, ticks, list(map(Note, onsets, durations, columns.pitches(roles.pitch))))
+    fit_length(piece, columns.lines)
+    piece.notices += [notice] * bool(notice)
+    is_barred = bool(beats) and add_bars(piece, beats)
+    if is_barred and {"ts_beats", "ts_beat_type"} <= cells.keys():
+        add_meters(piece, beats, columns.counts("ts_beats"), columns.counts("ts_beat_type"))
+    if has_beats and not (is_barred and beat == "beat"):
+        unused.append("beat")
+        piece.notices.append("beat does not count quarter notes from 0 in each bar, so is not used")
+    struck = clock or columns.seconds("seconds")
+    for note, seconds in zip(piece.notes, struck or ()):
+        note.played = Played(seconds)
+    if clock:
+        piece.signs.append(Sign(0, "tempo", f"{DEFAULT_TEMPO:g}"))
+    elif struck:
+        add_tempo(piece, struck)
+    elif "seconds" in cells:
+        unused.append("seconds")
+    elif not (roles.unit or unit or has_beats) and is_played(onsets, ticks):
+        piece.notices.append(_PLAYED)
+    return piece, unused
 
 
 def _are_times(cells: Sequence[str]) -> bool:
@@ -160,31 +151,3 @@ def _are_times(cells: Sequence[str]) -> bool:
     except (ValueError, ZeroDivisionError):
         return False
     return True
-
-
-def _numbered(columns: Columns, name: str, notes: list[Note]) -> tuple[list[int], list[str]]:
-    """Numbers from 1 as they are. Other labels are numbered from the highest, and listed."""
-    try:
-        return columns.counts(name, low=1), []
-    except InputError:
-        pitches: dict[str, list[int]] = defaultdict(list)
-        for note, cell in zip(notes, columns.cells[name], strict=True):
-            if cell.lower() not in BLANKS:
-                pitches[cell].append(note.pitch)
-        labels = sorted(pitches, key=lambda cell: (-sum(pitches[cell]) / len(pitches[cell]), cell))
-        numbers = {label: number for number, label in enumerate(labels, 1)}
-        return [numbers.get(cell, 0) for cell in columns.cells[name]], labels
-
-
-def _are_streams(notes: list[Note], voices: list[int], groups: Sequence[Group]) -> bool:
-    """Whether some voice is over before another of its group has begun."""
-    group_of = {part: group for group in groups for part in group.parts}
-    spans: dict[Group | None, dict[int, tuple[int, int]]] = defaultdict(dict)
-    for note, voice in zip(notes, voices, strict=True):
-        own = spans[group_of.get(note.part)]
-        start, end = own.get(voice, (note.onset, 0))
-        own[voice] = min(start, note.onset), max(end, note.onset + note.duration)
-    return any(
-        len(own) > 1 and min(end for _, end in own.values()) <= max(own.values())[0]
-        for own in spans.values()
-    )

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 
 from contigtools.errors import InputError
 from contigtools.formats.tsv.cells import REQUIRED
+from contigtools.formats.tsv.names import roles_of
+from contigtools.formats.tsv.quoting import Row, rows_of, split
 from contigtools.music.text import decoded, encoded, in_utf8, marked_encoding, without_controls
 
-Row = tuple[int, list[str]]  # line number and cells
-
+_DELIMITERS = "\t;,|"
+_LONGEST_HEADER = 2**16
 _MOST_TITLE_LINES = 100
 _FORMULA = re.compile(r"'*(?![+-]?[0-9.]*(?:[eE][+-]?[0-9]+)?$)\s*[=+@-]")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:([., '\u00a0\u202f])[0-9]{3})+")
@@ -32,21 +34,23 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def read_sheet(data: bytes, required: Sequence[str] = REQUIRED) -> tuple[list[str], list[Row], int]:
-    """The column names, the rows with a cell for each, and the header's line number."""
+def read_sheet(data: bytes, required: Sequence[str] = ()) -> tuple[list[str], list[Row], int]:
+    """The column names, the rows with a cell for each, and the header's line number.
+
+    The header has the `required` names; without any, it names onset, duration and pitch somehow.
+    """
     text = decoded(b"".join(in_utf8([data], marked_encoding(data)))).removeprefix("\ufeff")
     lines = io.StringIO(text, newline="").readlines()
-    start, delimiter = _find_header(lines, required)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
-    try:
-        header = [cell.strip() for cell in next(reader)]
-        for cells in reader:
-            cells = [cell.strip().lstrip("\ufeff") for cell in cells]
-            if any(cells) and not _is_comment(cells):
-                rows.append((start + reader.line_num, cells))
-    except csv.Error as error:
-        raise InputError(f"badly quoted cell: {error}", start + reader.line_num) from None
+    start, delimiter, numeric = _find_header(lines, required)
+    if lines[start].startswith("# "):  # NumPy's savetxt, whose rows may be delimited otherwise
+        lines[start], first = lines[start][2:], "".join(lines[start + 1 : start + 2])
+        used = next((mark for mark in (delimiter, *_DELIMITERS) if mark in first), " ")
+        lines[start], delimiter = used.join(split(lines[start], delimiter)), used
+    (_, header), *found = rows_of(lines, start, delimiter, numeric)
+    rows = [row for row in found if any(row[1]) and not _is_comment(row[1])]
+    if header[-1] == "pitch_bend":  # Basic Pitch lists the bends in as many cells as they need
+        for _, cells in rows:
+            cells[len(header) - 1 :] = [" ".join(cells[len(header) - 1 :])]
     if delimiter != "," and _has_row_numbers(header, rows, lines):
         header.insert(0, "")
     for line, cells in rows:
@@ -80,20 +84,25 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("#") and not any(cells[1:])
 
 
-def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str]:
-    """Its index and delimiter. Spaces are tried last, since a title may mention the columns."""
-    nearest: tuple[int, set[str]] = 0, set()
-    for delimiters in "\t;,|", " ":
+def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str, list[int]]:
+    """Its index, its delimiter, and the places of the columns that hold the notes.
+
+    Spaces are tried last, since a title may mention the columns.
+    """
+    nearest = 0, list(required or REQUIRED)
+    for delimiters in _DELIMITERS, " ":
         for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
             for delimiter in delimiters:
-                names = {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}
-                found = names.intersection(required)
-                if len(found) == len(required):
-                    return index, delimiter
-                if len(found) > len(nearest[1]):
-                    nearest = index, found
-    missing = " or ".join(name for name in required if name not in nearest[1])
-    raise InputError(f"the header has no column named {missing}", nearest[0] + 1)
+                cells = split(line.removeprefix("# ")[:_LONGEST_HEADER], delimiter)
+                names = [cell.strip().strip('"').strip().lower() for cell in cells]
+                found = required or roles_of(names)[:3]
+                pairs = zip(required or REQUIRED, found, strict=True)
+                missing = [role for role, name in pairs if not name or name not in names]
+                if not missing:
+                    return index, delimiter, list(map(names.index, found))
+                if len(missing) < len(nearest[1]):
+                    nearest = index, missing
+    raise InputError(f"the header has no column named {' or '.join(nearest[1])}", nearest[0] + 1)
 
 
 def with_decimal_points(

@@ -37,6 +37,8 @@ def write(piece: Piece, separation: Separation) -> Output:
         cells["seconds"] = mapped(lambda onset: _seconds_cell(clock(onset)), onsets)
     if any(note.pin for note in notes):
         cells["pin"] = count_cells([note.pin for note in notes], "")
+    if any(note.layer for note in notes):
+        cells["layer"] = mapped(str, [note.layer + 1 for note in notes])
     if separation.used_staves:
         cells["used_staves"] = ["1"] * len(notes)
     if separation.groups or default_groups(piece):
