@@ -116,10 +116,8 @@ def test_played_quarter_notes_are_read_with_a_question():
 def test_a_note_array_of_partitura_saved_as_csv(fugue, dropped):
     partitura, pandas = pytest.importorskip("partitura"), pytest.importorskip("pandas")
     array = partitura.load_kern(fugue).note_array(include_metrical_position=True)
-    piece, (source,) = (
-        read(pandas.DataFrame(array).drop(columns=dropped).to_csv()),
-        contigtools.read(fugue),
-    )
+    piece = read(pandas.DataFrame(array).drop(columns=dropped).to_csv())
+    (source,) = contigtools.read(fugue)
     assert values(piece) == values(source)
     assert piece.recorded is None and len({note.part for note in piece.notes}) == 3
     assert (

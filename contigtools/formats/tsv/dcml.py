@@ -27,7 +27,7 @@ _OF_ONE_HEAD = ("duration_qb", "nominal_duration", "scalar", "tied")  # untrue o
 Ticks = list[int | None]  # None for a blank
 
 
-class _Bar(NamedTuple):
+class _DrawnBar(NamedTuple):
     mc: int
     number: str
     meter: str
@@ -90,7 +90,7 @@ def _times(columns: Columns, names: list[str], meters: list[str]) -> tuple[dict[
 
 def _bars(
     columns: Columns, onsets: Ticks, times: dict[str, Ticks], meters: list[str], ticks: int
-) -> list[_Bar]:
+) -> list[_DrawnBar]:
     counter = next((name for name in ("mc_playthrough", "mc") if name in columns.cells), "")
     rows: dict[int, list[int]] = defaultdict(list)
     for at, count in enumerate(columns.wholes(counter, 1, MAX_BARS) if counter else ()):
@@ -104,14 +104,14 @@ def _bars(
         start = None if onset is None else onset - place
         skipped = max((times["mn_onset"][at] or 0) - place, 0)
         labels = str(numbers[at] or ""), meters[at], str(endings[at] or "")
-        bars.append(_Bar(count, *labels, start, quarters * ticks // parts, skipped, own))
+        bars.append(_DrawnBar(count, *labels, start, quarters * ticks // parts, skipped, own))
     return bars
 
 
-def _place_bars(piece: Piece, bars: list[_Bar]) -> list[tuple[_Bar, int]]:
+def _place_bars(piece: Piece, bars: list[_DrawnBar]) -> list[tuple[_DrawnBar, int]]:
     """Draws the bars, and gives each one's start. One that states none follows the one before."""
-    placed: list[tuple[_Bar, int]] = []
-    before, start, shift = _Bar(0, "", "", "", 0, 0, 0, []), 0, 0
+    placed: list[tuple[_DrawnBar, int]] = []
+    before, start, shift = _DrawnBar(0, "", "", "", 0, 0, 0, []), 0, 0
     for bar in bars:
         is_split = bar.skipped > before.skipped and bar.mc == before.mc + 1 > 1
         end = start + (bar.skipped if is_split else before.full) - before.skipped
