@@ -26,6 +26,7 @@ COMMITS = {
 # Works that are in test/quartets in another edition, and composers that are kept out of training.
 HELD_OUT_QUARTETS = {"sq7103818", "sq7249986", "sq8853405", "sq9199617", "sq12113164", "sq15230467"}
 HELD_OUT_COMPOSERS = {"arriaga", "borodin", "brahms", "dvorak", "schumann"}
+HELD_OUT_CHORALES = {"chor126.krn", "chor349.krn", "chor358.krn"}  # they repeat test chorales
 FIRST_BWV = 846
 
 
@@ -43,6 +44,11 @@ class Copy(NamedTuple):
 
 def kern(repository, names="*"):
     return Copy(repository, (f"kern/{names}.krn", "LICENSE.txt"))
+
+
+def training_chorales(checkout):
+    files = kern("craigsapp/bach-370-chorales", "chor??[1-9]")(checkout)
+    return (file for file in files if file[0] not in HELD_OUT_CHORALES)
 
 
 def paper_quartets(checkout):
@@ -134,7 +140,7 @@ RECIPES = {
     "train/wtc-i": Copy("humdrum-tools/bach-wtc-fugues", ("kern/wtc1f*.krn",)),
     "test/wtc-ii": Copy("humdrum-tools/bach-wtc-fugues", ("kern/wtc2f*.krn",)),
     "train/inventions": kern("humdrum-tools/inventions"),
-    "train/chorales": kern("craigsapp/bach-370-chorales", "chor??[1-9]"),
+    "train/chorales": training_chorales,
     "test/chorales": Copy("craigsapp/bach-370-chorales", ("kern/chor??0.krn",)),
     "train/josquin": Copy("josquin-research-project/Jos", ("*.krn",)),
     "train/quartets": training_quartets,
