@@ -1,0 +1,38 @@
+"""From the network's scores to hands and voices."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contigtools.networks.layers import Floats, Ints
+from contigtools.separation.piano.chords import Chords, join_chords, link_chords
+from contigtools.separation.piano.hands import LEFT, RIGHT, choose_hands, left_logits
+from contigtools.separation.piano.layers import LAYERS, Layering
+from contigtools.separation.piano.scoring import Scores
+
+
+class Voicing(NamedTuple):
+    """The arrays have an item a note."""
+
+    hands: Ints
+    voices: Ints  # 1 to 4 in the right hand, 5 to 8 in the left
+    chords: Chords
+    left: Floats  # the logit of the left hand
+
+
+def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
+    notes = scores.notes
+    left = left_logits(scores, hand_pins)
+    hands = choose_hands(notes.onsets, notes.pitches, left)
+    chords = join_chords(scores, hands, voice_pins)
+    bars = None
+    if notes.beats is not None:
+        bars = np.zeros(len(chords.hands))
+        bars[chords.of_note] = np.round(notes.onsets - notes.beats, 4)
+    layering = Layering(chords, link_chords(chords), None if bars is None else bars.tolist())
+    for hand in RIGHT, LEFT:
+        layering.add_hand(np.flatnonzero(chords.hands == hand).tolist())
+    voices = np.array(layering.layers)[chords.of_note] + (hands - 1) * LAYERS + 1
+    return Voicing(hands, voices, chords, left)
