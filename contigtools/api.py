@@ -66,6 +66,11 @@ class Result:
         return list(self.separation.voices)
 
     @property
+    def hands(self) -> list[int]:
+        """1 right, 2 left; 0 where the note was not separated as piano music."""
+        return list(self.separation.hands)
+
+    @property
     def confidences(self) -> list[float | None]:
         """Of the link into each note; None where there is no link, or the policy gives none."""
         return list(self.separation.confidences)
@@ -130,6 +135,7 @@ def separate(
     voices: int | None = None,
     double: bool = False,
     use_staves: bool = False,
+    piano: bool = False,
     part: str | int | Iterable[str | int] = (),
     merge: bool = False,
     mono: bool = False,
@@ -138,7 +144,7 @@ def separate(
     """Give every note of one piece a voice. The options are those of `connect`."""
     parts = tuple(map(str, [part] if isinstance(part, str | int) else part))
     settings = Settings(
-        load_policy(os.fspath(policy)),
+        load_policy(os.fspath(policy), piano=piano),
         stop,
         min_confidence,
         voices,

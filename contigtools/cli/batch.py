@@ -53,6 +53,7 @@ def command(
     voices: options.Voices = None,
     double: options.Double = False,
     use_staves: options.UseStaves = False,
+    piano: options.Piano = False,
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
@@ -67,7 +68,7 @@ def command(
     OUT gets the same tree, and summary.tsv with a row for each score.
     """
     settings = Settings(
-        load_policy(policy),
+        load_policy(policy, piano=piano),
         stop,
         min_confidence,
         voices,

@@ -27,6 +27,7 @@ def command(
     voices: options.Voices = None,
     double: options.Double = False,
     use_staves: options.UseStaves = False,
+    piano: options.Piano = False,
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
@@ -45,11 +46,12 @@ def command(
       contigs fugue.krn | connect --stop 0.75
       connect band.mid --part Piano -o band.musicxml
       connect take.mid -o voices.mid
+      connect --piano sonata.mid -o sonata.mxl
       connect hymn.musicxml --voices 4 --double -o parts.musicxml
     """
     format: OutputFormat = choose_format(to, output, get_args(OutputFormat))
     settings = Settings(
-        load_policy(policy),
+        load_policy(policy, piano=piano),
         stop,
         min_confidence,
         voices,

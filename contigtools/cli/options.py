@@ -69,6 +69,10 @@ UseStaves = Annotated[
     bool,
     Option("--use-staves", help="Let the source's staves and stems count as evidence."),
 ]
+Piano = Annotated[
+    bool,
+    Option("--piano", help="Find two hands, with voices that may hold chords, on a grand staff."),
+]
 Parts = Annotated[
     list[str] | None,
     Option(

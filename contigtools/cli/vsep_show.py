@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 from typer import Option
 
 from contigtools.cli.bars import Bars, bar_range
-from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, Mono, OutputFile, Parts
+from contigtools.cli.options import (
+    Encoding,
+    Files,
+    From,
+    Jobs,
+    Merge,
+    Mono,
+    OutputFile,
+    Parts,
+    Piano,
+)
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
@@ -19,7 +29,7 @@ from contigtools.music.piece import Piece
 from contigtools.music.text import encoding_notices
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
-from contigtools.separation.policy import Policy
+from contigtools.separation.policy import PIANO_POLICY, Policy
 from contigtools.separation.separating import cut_into_contigs, separate
 from contigtools.separation.settings import Settings
 
@@ -55,6 +65,7 @@ def command(
         str | None,
         Option(metavar="NAME|FILE", help="Separate anew with this policy, as connect would."),
     ] = None,
+    piano: Piano = False,
     parts: Parts = None,
     merge: Merge = False,
     source_parts: Annotated[
@@ -75,8 +86,11 @@ def command(
     """
     format: Format = choose_format(to, output, get_args(Format))
     chosen = None if bars is None else bar_range(bars)
+    policy = policy or (PIANO_POLICY if piano else None)
     if source_parts and (policy or parts or merge):
-        raise InputError("--parts draws the source as it is: drop --policy, --part and --merge")
+        raise InputError(
+            "--parts draws the source as it is: drop --policy, --piano, --part and --merge"
+        )
     references = None
     if reference is not None:
         from contigtools.metrics.reference_files import References
@@ -84,7 +98,7 @@ def command(
         references = References([reference], mono, encoding)
     drawing = _Drawing(
         format,
-        policy=load_policy(policy) if policy else None,
+        policy=load_policy(policy, piano=piano) if policy else None,
         parts=tuple(parts or ()),
         merge=merge or mono,
         anew=bool(policy or parts or merge),

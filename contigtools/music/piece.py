@@ -88,7 +88,7 @@ class Note:
     grace_order: int = 0  # grace notes only: -1 just before the onset, -2 before that, and so on
     touch: Touch | None = None
     extra: tuple[str, ...] = ()  # cells of the piece's `extra_columns`
-    pin: int = 0  # the voice that the user wants it in; 0 for none
+    pin: int = 0  # the voice that the user wants it in, or one of `HAND_PINS`; 0 for none
     played: Played | None = None  # in a performance, also once it is put into bars
 
 

@@ -1,10 +1,12 @@
 """Chooses clefs that need few ledger lines and seldom change."""
 
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from contigtools.music.piece import Part
 from contigtools.music.players import Clef, clefs_of
-from contigtools.notation.layout import Layer
+from contigtools.notation.layout import Layer, Measure
 
 _CHANGE = 90  # the cost of changing clef, in semitones beyond the staff
 _AWAY = 12  # and of a measure in another than the instrument's usual clef
@@ -20,8 +22,15 @@ _COMFORTABLE = {  # a ledger line or two
 Compass = tuple[int, int] | None  # a measure's lowest and highest written pitch
 
 
-def choose_clefs(measures: list[list[Layer]], part: Part) -> list[Clef]:
-    """One for each measure: of the instrument's own, if it is known."""
+def choose_clefs(
+    measures: list[Measure], music: list[list[Layer]], part: Part
+) -> list[tuple[int, Clef]]:
+    """Where each starts. They are the instrument's own, if it is known."""
+    clefs = zip(measures, _clef_of_each(music, part), strict=True)
+    return [(next(run)[0].start, clef) for clef, run in groupby(clefs, itemgetter(1))]
+
+
+def _clef_of_each(measures: list[list[Layer]], part: Part) -> list[Clef]:
     compasses: list[Compass] = []
     shift = part.transposition[1]
     for layers in measures:

@@ -1,4 +1,4 @@
-"""Sorts the notes of one staff into chords and layers, and fills the gaps with rests."""
+"""Sorts the notes of a voice into chords, and those into lines that do not overlap."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from contigtools.music.piece import Head, Note, SpanEnd
 from contigtools.music.rhythm import ticks_of
-from contigtools.notation.beams import add_beams
-from contigtools.notation.layout import Chord, Layer, Measure, Notehead
+from contigtools.notation.layout import Chord, Measure, Notehead
 from contigtools.notation.values import split_duration
 
 _time = attrgetter("time")
@@ -47,7 +46,7 @@ class Grid:
         )
 
 
-class StaffBuilder:
+class LineBuilder:
     def __init__(self, grid: Grid, left_out: Counter[str]) -> None:
         self._grid = grid
         self._left_out = left_out
@@ -161,54 +160,13 @@ class StaffBuilder:
             return len(self._lines) - 1
         return min(choices)[1]
 
-    def measures(self, indices: range) -> list[list[Layer]]:
-        grid = self._grid
-        measures: list[list[Layer]] = [[[]] for _ in indices]
-        all_graces = self._place_graces()
-        for number, (line, graces) in enumerate(zip(self._lines, all_graces, strict=True)):
-            chords = sorted(graces + line, key=_time) if graces else line
-            times = list(map(_time, chords))
-            at = 0
-            while at < len(chords):
-                index = grid.index(times[at])
-                is_last = index + 1 == len(grid.starts)
-                stop = len(chords) if is_last else bisect_left(times, grid.starts[index + 1], at)
-                layers = measures[index - indices.start]
-                layers += [[] for _ in range(number + 1 - len(layers))]
-                layers[number], at = chords[at:stop], stop
-        for index, layers in zip(indices, measures, strict=True):
-            measure = grid.measures[index]
-            if len(layers) > 1:
-                _set_stems(layers)
-            for number, layer in enumerate(layers):
-                layers[number] = self._with_rests(layer, measure, hidden=number > 0)
-                if len(layer) > 1:
-                    add_beams(layers[number], measure, grid.quarter)
-        return measures
-
-    def _with_rests(self, chords: Layer, measure: Measure, *, hidden: bool) -> Layer:
-        layer: Layer = []
-        time = measure.start
-        for chord in chords:
-            if chord.time > time:
-                layer += self._rests(measure, time, chord.time, hidden)
-            layer.append(chord)
-            time = chord.time + chord.duration
-        if measure.end > time:
-            layer += self._rests(measure, time, measure.end, hidden)
-        return layer
-
-    def _rests(self, measure: Measure, time: int, end: int, hidden: bool) -> Layer:
-        grid = self._grid
-        fermatas = grid.fermatas[bisect_left(grid.fermatas, time) : bisect_left(grid.fermatas, end)]
-        held = set() if hidden else set(fermatas)
-        grid.fermatas_placed |= held
-        rests = []
-        for stop in [*sorted(held - {time}), end]:
-            for ticks, rhythm in grid.values(measure, time, stop, True):
-                rests.append(Chord(time, ticks, rhythm, [], hidden=hidden, fermata=time in held))
-                time += ticks
-        return rests
+    def lines(self) -> list[list[Chord]]:
+        """Each layer from start to end, with its grace notes and without rests."""
+        graces = self._place_graces()
+        return [
+            sorted(own + line, key=_time) if own else line
+            for line, own in zip(self._lines, graces, strict=True)
+        ]
 
 
 def _fits(note: Note, heads: list[Head], chords: list[Chord]) -> bool:
@@ -217,16 +175,3 @@ def _fits(note: Note, heads: list[Head], chords: list[Chord]) -> bool:
         and all(each.note.pitch != note.pitch for each in chord.heads)
         for chord, head in zip(chords, heads, strict=False)
     )
-
-
-def _set_stems(layers: list[Layer]) -> None:
-    """Up in the highest layer, down in the others."""
-
-    def height(layer: Layer) -> float:
-        pitches = [head.note.pitch for chord in layer for head in chord.heads]
-        return sum(pitches) / len(pitches)
-
-    sounding = sorted(filter(None, layers), key=height, reverse=True)
-    for layer in sounding if len(sounding) > 1 else ():
-        for chord in layer:
-            chord.stem = 1 if layer is sounding[0] else -1

@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from contigtools.music.piece import Barline, Direction, Note, Part, Piece
+from contigtools.music.pitch import STEPS, step_alter_octave
 from contigtools.music.players import Clef
 from contigtools.music.report import Report
 from contigtools.music.voices import Separation
 
 Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
+# As `staff_position` counts.
+MIDDLE_LINES: dict[Clef, int] = {"G2": 34, "Gv2": 27, "C3": 28, "C4": 26, "F4": 22}
+
+
+def staff_position(spelling: str) -> int:
+    """Lines and spaces above C0."""
+    step, _, octave = step_alter_octave(spelling)
+    return 7 * octave + STEPS.index(step)
 
 
 @dataclass(slots=True)
@@ -61,12 +72,17 @@ class Measure(NamedTuple):
 @dataclass(slots=True)
 class Staff:
     part: Part  # with `staff` above 1, it belongs to the instrument of the staff above
-    has_streams: bool  # else it holds one voice
-    entries: list[tuple[int, int]]  # (time, voice): where each voice or stream on it starts
+    has_streams: bool  # else it holds one voice, or one hand
+    entries: list[
+        tuple[int, int]
+    ]  # (time, voice): where each voice or stream on it starts; see `by_hand`
     measures: list[list[Layer]]  # one or more layers each; a tie stays in the layer of that index
-    clefs: list[Clef]  # the one in force in each measure
+    clefs: list[tuple[int, Clef]]  # where each starts; the first at the start of the staff
     directions: list[Direction] = field(default_factory=list)  # in time order; no rest fermatas
     first_measure: int = 0  # the index in `Layout.measures`; above 0 only for a split stream
+
+    def clef_at(self, time: int) -> Clef:
+        return self.clefs[bisect_right(self.clefs, time, key=itemgetter(0)) - 1][1]
 
 
 @dataclass(slots=True)
@@ -79,6 +95,16 @@ class Layout:
     closing: Barline | None
     staves: list[Staff]  # from the top
     notes: list[Note]  # as its noteheads hold them, in the order of the piece's
-    voices: list[int]  # the voice or stream of each of the piece's notes
+    voices: list[int]  # the entry of each of the piece's notes
     is_split: bool  # each staff is to be written as a score of its own
     report: Report
+
+    @property
+    def instruments(self) -> list[list[Staff]]:
+        """The staves of each, from the top."""
+        instruments: list[list[Staff]] = []
+        for staff in self.staves:
+            if staff.part.staff == 1:
+                instruments.append([])
+            instruments[-1].append(staff)
+        return instruments

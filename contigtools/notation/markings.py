@@ -61,8 +61,17 @@ def share_directions(
 
     A staff takes a direction if the note that it is playing came from one of the direction's parts.
     One that rests goes by its next note: it takes the hairpins and words of that note's measure,
-    and the latest dynamic level as it enters.
+    and the latest dynamic level as it enters. A grand staff takes them as one, on its first staff
+    but the pedal on its last, and has octave lines of its own.
     """
+    notes, lowest = list(notes), list(range(len(staves)))
+    for number in reversed(range(1, len(staves))):
+        if staves[number].part.staff > 1:
+            notes[number - 1 : number + 1] = (
+                sorted(notes[number - 1] + notes[number], key=_onset),
+                [],
+            )
+            lowest[number - 1] = lowest[number]
     shared: list[set[Direction]] = [set() for _ in staves]
     entry_levels: list[dict[int, Direction]] = [{} for _ in staves]
     hairpins: dict[tuple[str, tuple[int, ...]], list[int]] = {}  # the staves that await a stop
@@ -91,11 +100,12 @@ def share_directions(
         if not takers:
             left_out[f"{_LOST[kind]} that no voice can take"] += 1
     for staff, direction in _pedals_and_octaves(directions, notes, left_out):
-        shared[staff].add(direction._replace(parts=()))
+        if direction.kind == "pedal" or lowest[staff] == staff:
+            shared[lowest[staff]].add(direction._replace(parts=()))
     for target, taken, levels in zip(staves, shared, entry_levels, strict=True):
         restated = {each.time for each in taken if each.kind == "dynamic"}
         taken.update(level for level in levels.values() if level.time not in restated)
-        target.directions = sorted(taken, key=_direction_order)
+        target.directions = sorted([*target.directions, *taken], key=_direction_order)
 
 
 def _pedals_and_octaves(

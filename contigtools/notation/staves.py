@@ -3,21 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby, zip_longest
+from operator import attrgetter
 from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_NOTES, MAX_SIMULTANEOUS_NOTES
+from contigtools.music.hands import HAND_NAMES
 from contigtools.music.meter import Bars, Meters
 from contigtools.music.piece import Barline, Note, Part, Piece
+from contigtools.music.players import Clef
 from contigtools.music.voices import Separation
 from contigtools.notation.clefs import choose_clefs
-from contigtools.notation.layers import Grid, StaffBuilder
-from contigtools.notation.layout import Layout, Measure, Staff
+from contigtools.notation.filling import fill_measures
+from contigtools.notation.layers import Grid, LineBuilder, PlacedEnd
+from contigtools.notation.layout import Chord, Layout, Measure, Staff
 from contigtools.notation.markings import add_curves, share_directions
 from contigtools.notation.packing import pack
+from contigtools.notation.registers import choose_registers
 from contigtools.notation.sharing import with_shared_markings
+from contigtools.notation.stems import set_stems
 from contigtools.separation.groups import members
-from contigtools.separation.naming import part_of_group, parts_of_voices
+from contigtools.separation.naming import by_hand, part_of_group, parts_of_voices
+
+_layer = attrgetter("layer")
 
 
 def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Layout:
@@ -36,31 +45,32 @@ def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Lay
         notes_of[voice].append(note)
     for notes in notes_of.values():
         notes.sort(key=_writing_order)
+    entries = list(by_hand(piece, replace(separation, voices=voices)).voices)
     plans = list(_plan_staves(piece, separation, voices, notes_of, split))
     full_length = sum(not (plan.has_streams and split) for plan in plans)
     if len(measures) * full_length > MAX_NOTES:
         raise InputError(f"too large to write as a score: over {MAX_NOTES:,} bars on all staves")
     left_out: Counter[str] = Counter()
     staves, span_ends = [], []
-    for part, streams, group in plans:
-        builder = StaffBuilder(grid, left_out)
-        for voice in group:
-            builder.add(voice, notes_of[voice])
-        indices = (
-            _measures_of(notes_of[group[0]], grid) if streams and split else range(len(measures))
-        )
-        layers = builder.measures(indices)
-        entries = [(notes_of[voice][0].onset if streams else 0, voice) for voice in group]
-        clefs = choose_clefs(layers, part)
-        staves.append(Staff(part, streams, entries, layers, clefs, [], indices.start))
-        span_ends.append(builder.span_ends)
+    for plan, below in zip_longest(plans, plans[1:]):
+        lines, ends = _lines(plan, notes_of, grid, left_out)
+        indices = range(len(measures))
+        if plan.has_streams and split:
+            indices = _measures_of(notes_of[plan.voices[0]], grid)
+        music = fill_measures(lines, grid, indices)
+        starts = [(notes_of[voice][0].onset, voice) for voice in plan.voices if plan.has_streams]
+        starts = starts or [(0, voice) for voice in plan.voices[:1]]
+        staves.append(Staff(plan.part, plan.has_streams, starts, music, [], [], indices.start))
+        is_upper = bool(below and below.part.staff > 1)
+        _add_clefs_and_stems(staves[-1], measures[indices.start : indices.stop], is_upper)
+        span_ends.append(ends)
     add_curves(span_ends, left_out)
     if piece.directions:
         held = [[note for voice in plan.voices for note in notes_of[voice]] for plan in plans]
         share_directions(piece.directions, staves, held, grid, left_out)
     left_out["fermatas where no voice rests"] += len(fermatas) - len(grid.fermatas_placed)
     report = piece.report.plus(left_out)
-    return Layout(piece, separation, measures, closing, staves, marked, voices, split, report)
+    return Layout(piece, separation, measures, closing, staves, marked, entries, split, report)
 
 
 class _Plan(NamedTuple):
@@ -69,6 +79,37 @@ class _Plan(NamedTuple):
     part: Part
     has_streams: bool
     voices: list[int]
+    is_hand: bool = False
+    is_kept: bool = False
+
+
+def _lines(
+    plan: _Plan, notes_of: dict[int, list[Note]], grid: Grid, left_out: Counter[str]
+) -> tuple[list[list[Chord]], list[PlacedEnd]]:
+    """A hand's voices stay apart, as do a kept part's layers; a slur may join any of them."""
+    builders: dict[int, LineBuilder] = defaultdict(lambda: LineBuilder(grid, left_out))
+    for voice in plan.voices:
+        if plan.is_hand:
+            builders[voice].add(0, notes_of[voice])
+        elif plan.is_kept:
+            for layer, notes in groupby(sorted(notes_of[voice], key=_layer), _layer):
+                builders[layer].add(voice, list(notes))
+        else:
+            builders[0].add(voice, notes_of[voice])
+    lines = [line for builder in builders.values() for line in builder.lines()]
+    return lines, [end for builder in builders.values() for end in builder.span_ends]
+
+
+def _add_clefs_and_stems(staff: Staff, measures: list[Measure], is_upper: bool) -> None:
+    """`is_upper` if the next staff is of the same instrument."""
+    if is_upper or staff.part.staff > 1:
+        home: Clef = "G2" if staff.part.staff == 1 else "F4"
+        staff.clefs, staff.directions = choose_registers(measures, staff.measures, home)
+    else:
+        staff.clefs = choose_clefs(measures, staff.measures, staff.part)
+    for measure, layers in zip(measures, staff.measures, strict=True):
+        if len(layers) > 1:
+            set_stems(layers, staff.clef_at(measure.start))
 
 
 def _plan_staves(
@@ -84,12 +125,26 @@ def _plan_staves(
         return
     parts = parts_of_voices(piece, replace(separation, voices=voices))
     are_streams = separation.streams or not separation.is_connected
+    kept_above = 0, 0  # the part on the last staff, if it was kept, and its place in its instrument
     for group, positions in members(piece, separation.groups):
         own = {voice: notes_of[voice] for voice in sorted({voices[at] for at in positions})}
-        if group.is_kept or not (are_streams or len(own) > MAX_SIMULTANEOUS_NOTES):
-            yield from (_Plan(parts[voice], False, [voice]) for voice in own)
+        if group.is_kept:
+            part, (above, place) = parts[min(own)], kept_above
+            goes_on = part.staff > 1 and above == group.parts[0] - 1
+            kept_above = group.parts[0], place + 1 if goes_on else 1
+            yield _Plan(part._replace(staff=kept_above[1]), False, list(own), is_kept=True)
             continue
         whole = part_of_group(piece, group, is_alone=not separation.groups)
+        if all(separation.hands[at] for at in positions):
+            hands = {voices[at]: separation.hands[at] for at in positions}
+            name = whole.name if separation.groups or whole.instrument else "Piano"
+            for hand in HAND_NAMES:
+                held = [voice for voice in own if hands[voice] == hand]
+                yield _Plan(whole._replace(name=name, staff=hand), False, held, is_hand=True)
+            continue
+        if not (are_streams or len(own) > MAX_SIMULTANEOUS_NOTES):
+            yield from (_Plan(parts[voice], False, [voice]) for voice in own)
+            continue
         label = f"{whole.name} streams" if separation.groups else "Streams"
         for number, streams in enumerate([[voice] for voice in own] if split else pack(own), 1):
             yield _Plan(whole._replace(name=f"{label} {number}"), True, streams)

@@ -18,6 +18,7 @@ from string import Template
 from typing import Any
 
 from contigtools.formats import Output, table
+from contigtools.formats.tsv.cells import pin_cells
 from contigtools.music import meter
 from contigtools.music.piece import Part, Piece
 from contigtools.music.rhythm import quarters_of
@@ -190,7 +191,7 @@ def _pin_table(piece: Piece, separation: Separation) -> tuple[list[str], int, di
             cells = line.split("\t")
             position = int(cells[column]) - 1
             rows[position] = number
-            cells[column] = str(piece.notes[position].pin or ".")
+            cells[column] = pin_cells([piece.notes[position].pin], ".")[0]
             lines[number] = "\t".join(cells)
     return lines, column, rows
 

@@ -3,11 +3,19 @@
 import os
 
 from contigtools.errors import InputError
-from contigtools.separation.policy import DEFAULT_POLICY, Policy, names_a_model
+from contigtools.separation.policy import DEFAULT_POLICY, PIANO_POLICY, Policy, names_a_model
 from contigtools.streams.names import name_of
 
 
-def load_policy(name: str = DEFAULT_POLICY) -> Policy:
+def load_policy(name: str = DEFAULT_POLICY, *, piano: bool = False) -> Policy:
+    if piano or name == PIANO_POLICY:
+        from contigtools.separation.piano.policy import PianoPolicy
+
+        if name in (DEFAULT_POLICY, PIANO_POLICY):
+            return PianoPolicy(PIANO_POLICY, None)
+        if not names_a_model(name):
+            raise InputError(f"--piano takes a model file as its policy, not {name}")
+        return PianoPolicy(name, name)
     if names_a_model(name):
         from contigtools.separation.neural.policy import NeuralPolicy
 

@@ -26,10 +26,12 @@ def write(
         from contigtools.formats.midi import writer as midi
 
         return midi.write(piece, separation)
+    from contigtools.notation.keyboard import for_keyboards
     from contigtools.notation.notating import notate
     from contigtools.notation.staves import lay_out
 
-    layout = lay_out(notate(piece, separation.voices), separation, split=split)
+    score = for_keyboards(piece, notate(piece, separation.voices), separation)
+    layout = lay_out(score, separation, split=split)
     if format == "kern":
         from contigtools.formats.kern import writer as kern
 

@@ -47,6 +47,18 @@ def default_groups(piece: Piece) -> tuple[Group, ...]:
     return tuple(sorted(groups))
 
 
+def keyboards_only(piece: Piece, groups: tuple[Group, ...]) -> tuple[Group, ...]:
+    """Where an instrument is for two hands, the others are kept as they are."""
+    keyboards = [
+        group
+        for group in groups
+        if not group.is_kept
+        and any(is_for_two_hands(piece.parts.get(n, Part())) for n in group.parts)
+    ]
+    others = [Group((n,), True) for group in groups if group not in keyboards for n in group.parts]
+    return tuple(sorted(keyboards + others)) if keyboards else groups
+
+
 def members(piece: Piece, groups: Sequence[Group]) -> list[tuple[Group, Sequence[int]]]:
     """Each group that has notes, with their positions in the piece.
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
+from contigtools.music.hands import HAND_NAMES
 from contigtools.music.instruments import instrument_of, program_of, title_of
 from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Group, Separation
@@ -15,10 +17,14 @@ Trait = TypeVar("Trait", bound=Hashable)
 
 def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
     """By voice, from the top. A part that was kept stays; new voices are "Piano 1" and so on."""
-    parts = {}
+    parts: dict[int, Part] = {}
     for group, positions in members(piece, separation.groups):
         voices = sorted({separation.voices[position] for position in positions})
         whole = part_of_group(piece, group, is_alone=not separation.groups)
+        if separation.hands[positions[0]] and not separation.streams:
+            hands = {separation.voices[at]: separation.hands[at] for at in positions}
+            parts |= _parts_of_hands(hands, whole)
+            continue
         for number, voice in enumerate(voices, 1):
             if separation.streams and not group.is_kept:
                 name = f"{whole.name} stream {voice}" if separation.groups else f"Stream {voice}"
@@ -30,6 +36,30 @@ def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
                 name = whole.name
             parts[voice] = whole._replace(name=name)
     return parts
+
+
+def _parts_of_hands(hands: dict[int, int], whole: Part) -> dict[int, Part]:
+    """From each voice's hand: "Right hand" for a hand's only voice, else "Right hand 1"."""
+    parts = {}
+    for hand, name in HAND_NAMES.items():
+        voices = sorted(voice for voice in hands if hands[voice] == hand)
+        for number, voice in enumerate(voices, 1):
+            parts[voice] = whole._replace(name=f"{name} {number}" if len(voices) > 1 else name)
+    return parts
+
+
+def by_hand(piece: Piece, separation: Separation) -> Separation:
+    """With each hand's voices or streams as one, which has the lowest of their numbers."""
+    if not any(separation.hands):
+        return separation
+    voices, hands = list(separation.voices), separation.hands
+    for _, positions in members(piece, separation.groups):
+        for hand in HAND_NAMES:
+            own = [position for position in positions if hands[position] == hand]
+            lowest = min(map(voices.__getitem__, own), default=0)
+            for position in own:
+                voices[position] = lowest
+    return replace(separation, voices=voices, streams=False)
 
 
 def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:

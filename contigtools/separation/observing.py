@@ -83,6 +83,12 @@ def guidance_for(piece: Piece, view: View, settings: Settings, voices_before: in
         if (note := piece.notes[position]).pin:
             if not policy.heeds("pins"):
                 raise InputError(f"pinned notes need --policy {DEFAULT_POLICY}, not {policy.name}")
+            if note.pin < 0:
+                if view.group.is_kept or not policy.heeds("--piano"):
+                    raise InputError(
+                        f"{_name(piece, note)} is pinned to a hand, which needs --piano"
+                    )
+                continue
             pinned = f"{_name(piece, note)} is pinned to voice {note.pin}"
             if note.pin <= voices_before:
                 raise InputError(f"{pinned}, which is another instrument's: give --merge")
@@ -92,7 +98,11 @@ def guidance_for(piece: Piece, view: View, settings: Settings, voices_before: in
     can_resume = stopped and stopped.streams and policy.resumes(stopped.policy)
     return Guidance(
         settings.voices,
-        {index: note.pin - voices_before for index, note in enumerate(notes) if note.pin},
+        {
+            at: note.pin - voices_before * (note.pin > 0)
+            for at, note in enumerate(notes)
+            if note.pin
+        },
         [(note.staff or note.part, note.stem) for note in notes] if settings.use_staves else None,
         lambda index: _name(piece, notes[index]),
         settings.stop,

@@ -9,6 +9,7 @@ from contigtools.separation.contigs import Contig
 from contigtools.separation.texture import Texture
 
 DEFAULT_POLICY = "neural"
+PIANO_POLICY = "piano"
 MODEL_ENDING = ".npz"
 
 
@@ -26,7 +27,7 @@ class Guidance(NamedTuple):
     """What the user has asked a policy to heed beyond the texture."""
 
     voices: int | None = None
-    pins: dict[int, int] = {}  # note to voice
+    pins: dict[int, int] = {}  # note to voice, or to one of `HAND_PINS`
     places: list[tuple[int, int]] | None = None  # each note's staff and stem, if asked for
     name: Callable[[int], str] = str  # of a note, for refusing its pin
     stop: float = 1.0

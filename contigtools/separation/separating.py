@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from contigtools.music.hands import LEFT, first_voice, hand_of_pin
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Group, Separation
 from contigtools.separation import closed_score
-from contigtools.separation.groups import choose_groups, members
+from contigtools.separation.groups import choose_groups, keyboards_only, members
 from contigtools.separation.observing import View, guidance_for, observe, views
 from contigtools.separation.policy import Linking
 from contigtools.separation.settings import Settings
@@ -38,6 +39,8 @@ def cut_into_contigs(piece: Piece, parts: Sequence[str] = (), merge: bool = Fals
 
 def separate(piece: Piece, settings: Settings) -> Separated:
     groups = choose_groups(piece, settings.parts, settings.merge)
+    if settings.policy.heeds("--piano") and not settings.parts:
+        groups = keyboards_only(piece, groups)
     if piece.recorded and piece.recorded.groups != groups:
         piece = replace(piece, recorded=None)
     own_settings: dict[Group, Settings] = {}
@@ -113,9 +116,18 @@ class _Answers:
             for column in self.contigs, self.fragments, self.voices, self.hands:
                 column[grace] = column[target]
             if linking and not is_cut:
-                self.voices[grace] = self._piece.notes[grace].pin or self.voices[grace]
+                self._heed_pin(grace)
         if linking:
             self.voice_count = max([self.voice_count, *map(self.voices.__getitem__, view.members)])
+
+    def _heed_pin(self, grace: int) -> None:
+        pin, hand = self._piece.notes[grace].pin, self.hands[grace]
+        if pin and hand:
+            self.hands[grace] = min(hand_of_pin(pin - self.voice_count * (pin > 0)), LEFT)
+            if self.hands[grace] != hand:
+                self.voices[grace] = self.voice_count + first_voice(self.hands[grace])
+        if pin > 0:
+            self.voices[grace] = pin
 
     def _add_links(self, view: View, linking: Linking) -> None:
         voices_before, steps_before = self.voice_count, len(self.order)

@@ -38,6 +38,8 @@ class Settings:
         }
         for option, value in asked.items():
             if value and not self.policy.heeds(option):
+                if self.policy.heeds("--piano"):
+                    raise InputError(f"{option} does not go with --piano")
                 raise InputError(
                     f"{option} needs --policy {DEFAULT_POLICY}, not {self.policy.name}"
                 )

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from itertools import chain
+from itertools import accumulate, chain
 from operator import itemgetter
 
 from contigtools.formats.humdrum.syntax import reference_record
@@ -74,9 +74,9 @@ class Body:
             if measure.barline:
                 self._lines.append(self._across(barline_token(measure.barline)))
             changed = {
-                g: f"*clef{s.clefs[index]}"
-                for g, s in self._staves
-                if index and s.clefs[index] != s.clefs[index - 1]
+                group: f"*clef{clef}"
+                for group, staff in self._staves
+                for _, clef in within(staff.clefs, measure.start, measure.start + bool(index))
             }
             self._split(widths)
             if changed:
@@ -107,16 +107,22 @@ class Body:
             name for g in self._groups for name in ["kern"] * g.width + [s.name for s in g.sides]
         ]
         self._lines.append("\t".join(f"**{name}" for name in names))
+        if any(staff.part.staff > 1 for _, staff in self._staves[:-1]):
+            parts = accumulate(staff.part.staff == 1 for _, staff in reversed(self._staves))
+            names_of_parts = {g: f"*part{n:d}" for (g, _), n in zip(reversed(self._staves), parts)}
+            self._lines.append(self._record("*", names_of_parts))
         numbered = enumerate(reversed(self._staves), 1)
         self._lines.append(self._record("*", {group: f"*staff{n}" for n, (group, _) in numbered}))
         for fields in zip(*(instrument_fields(staff) for _, staff in self._staves), strict=True):
             if set(fields) != {"*"}:
                 self._lines.append(self._record("*", dict(zip(dict(self._staves), fields))))
-        if voices := {g: s.entries[0][1] for g, s in self._staves if not s.has_streams}:
+        if voices := {
+            g: s.entries[0][1] for g, s in self._staves if s.entries and not s.has_streams
+        }:
             self._lines += self._entry_records(voices, VOICE_TAG)
         signs = self._signs.opening(self._measures[0].start)
         self._lines += [self._sign_record(sign) for sign in signs if sign.kind == "section"]
-        self._lines.append(self._record("*", {g: f"*clef{s.clefs[0]}" for g, s in self._staves}))
+        self._lines.append(self._record("*", {g: f"*clef{s.clefs[0][1]}" for g, s in self._staves}))
         self._lines += [
             self._sign_record(sign) for sign in signs if sign.kind not in ("section", "tempo_words")
         ]
@@ -204,7 +210,9 @@ class Body:
             inserts[first_attack(sign.time)].append(record)
         self._signs_from = max(until, self._signs_from)
         end = measure.end + is_last
-        for group, _ in self._staves:
+        for group, staff in self._staves:
+            for time, clef in within(staff.clefs, measure.start + 1, until):
+                inserts[first_attack(time)].append(self._record("*", {group: f"*clef{clef}"}))
             for _, switch in within(group.switches, measure.start, end) if group.switches else ():
                 key = first_attack(switch.time) if switch.time < until else (end + 1) * SLOTS
                 inserts[key].append(

@@ -56,6 +56,7 @@ def records(layout: Layout) -> list[tuple[str, str]]:
         "layers": _runs([note.layer for note in notes], 0),
         "steps": _runs([separation.steps[position] for position in order], 0),
         "hands": _runs([separation.hands[position] for position in order], 0),
+        "voices": _runs([separation.voices[at] * bool(separation.hands[at]) for at in order], 0),
         "pins": _runs([note.pin for note in notes], 0),
         "confidences": _runs([separation.confidences[position] for position in order], None),
         "seconds": _runs([note.played and round(note.played.onset, 4) for note in notes], None),
@@ -108,7 +109,7 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
     piece.recorded = Separation.blank(len(notes), groups=groups)
     if "separated" in flags:
         piece.recorded = Separation.of(
-            voices,
+            [int(own or 0) or tag for own, tag in zip(column("voices"), voices, strict=True)],
             hands=[int(hand or 0) for hand in column("hands")],
             confidences=[float(each) if each else None for each in column("confidences")],
             steps=[int(step or 0) for step in column("steps")],

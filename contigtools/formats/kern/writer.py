@@ -28,7 +28,7 @@ def write(layout: Layout, *, color: bool = False) -> Output:
 
     lines = []
     stem = one_line(score.name).removesuffix(".krn")
-    for staff in layout.staves:
+    for staff in (staff for staff in layout.staves if staff.entries):
         kind = "stream" if staff.has_streams else "voice"
         lines.append(f"!!!!SEGMENT: {stem}-{kind}{staff.entries[0][1]}.krn")
         lines += [*header, *Body(layout, [(staff, [])], [], signs, color=color).lines(), *trailer]

@@ -1,4 +1,4 @@
-"""Writes a type 1 MIDI file: a conductor track, a track a voice, and the source's other tracks."""
+"""Writes a type 1 MIDI file: a conductor track, a track a voice or hand, and what passes on."""
 
 from __future__ import annotations
 
@@ -32,10 +32,11 @@ from contigtools.formats.midi.voicing import voice_tracks
 from contigtools.music.instruments import program_of
 from contigtools.music.piece import MidiEvent, Note, Part, Piece
 from contigtools.music.voices import Separation
-from contigtools.separation.naming import parts_of_voices
+from contigtools.separation.naming import by_hand, parts_of_voices
 
 
 def write(piece: Piece, separation: Separation) -> Output:
+    separation = by_hand(piece, separation)
     voices, parts = separation.voices, parts_of_voices(piece, separation)
     clock = clock_for(piece)
     events = _events(piece, clock)

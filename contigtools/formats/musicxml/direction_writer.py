@@ -24,7 +24,8 @@ def direction(content: str, placement: str, sound: str = "") -> str:
     )
 
 
-def marking(item: Direction) -> str:
+def marking(item: Direction, *, is_between: bool) -> str:
+    """Words stand above a staff, but between those of a grand staff."""
     _, kind, text, _ = item
     if kind == "dynamic":
         return direction(tags.dynamics(text), "below")
@@ -36,7 +37,9 @@ def marking(item: Direction) -> str:
         way, size = _SHIFTS[text.removeprefix("X")]
         shift = f'<octave-shift type="{"stop" if text[0] == "X" else way}" size="{size}"/>'
         return direction(shift, "above" if way == "down" else "below")
-    return direction(tags.tag("words", text, **{"font-style": "italic"}), "above")
+    return direction(
+        tags.tag("words", text, **{"font-style": "italic"}), "below" if is_between else "above"
+    )
 
 
 def score_signs(signs: dict[SignKind, str]) -> list[str]:

@@ -21,7 +21,7 @@ class NoteWriter:
         self, ticks_per_quarter: int, division: int, identified: list[Note], left_out: Counter[str]
     ) -> None:
         self._quarter, self._left_out = ticks_per_quarter, left_out
-        self._transposition = 0, 0
+        self._transposition, self._staff = (0, 0), ""
         self._division = division  # in ticks
         self._indices = {id(note): index for index, note in enumerate(identified)}
         self._heads_written: Counter[int] = Counter()
@@ -29,9 +29,13 @@ class NoteWriter:
         self._brackets: dict[int, str] = {}
 
     def begin_measure(
-        self, layers: list[Layer], signature: dict[str, int], transposition: Interval
+        self, layers: list[Layer], signature: dict[str, int], transposition: Interval, staff: str
     ) -> None:
-        """Decide which heads show an accidental, and where tuplets start and stop."""
+        """Decide which heads show an accidental, and where tuplets start and stop.
+
+        `staff` is the element that names the staff, if the part has several.
+        """
+        self._staff = staff
         self._accidentals, self._brackets, self._transposition = {}, {}, transposition
         in_force: dict[tuple[str, int], int] = {}
         chords = layers[0]
@@ -74,6 +78,7 @@ class NoteWriter:
             + ('<rest measure="yes"/>' if whole_bar else "<rest/>")
             + f"<duration>{chord.duration // self._division}</duration><voice>{voice}</voice>"
             + ("" if whole_bar else shape + modification)
+            + self._staff
             + (notations and f"<notations>{notations}</notations>")
             + "</note>"
         )
@@ -105,7 +110,7 @@ class NoteWriter:
             lines.append(
                 f"<note{self._id(head)}>{grace}{joins}{pitch}{duration}"
                 f"{ties}<voice>{voice}</voice>{shape}{self._accidentals.get(id(head), '')}"
-                f"{modification}{_STEMS[chord.stem]}{beams}"
+                f"{modification}{_STEMS[chord.stem]}{self._staff}{beams}"
                 f"{notations and f'<notations>{notations}</notations>'}{lyrics}</note>"
             )
             joins, beams, shared, lyrics = "<chord/>", "", "", ""

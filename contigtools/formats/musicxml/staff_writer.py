@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
 from math import ceil, gcd
 from operator import itemgetter
 
@@ -11,10 +13,12 @@ from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.direction_writer import direction, jump, marking, score_signs
 from contigtools.formats.musicxml.note_writer import NoteWriter
 from contigtools.formats.musicxml.vocabulary import METER_SYMBOLS
+from contigtools.music.hands import LAYERS
 from contigtools.music.keys import alterations, fifths_of, key_of, signature_of, transposed_fifths
 from contigtools.music.meter import Bars, bar_quarters
 from contigtools.music.piece import Direction, SignKind
 from contigtools.music.pitch import Interval
+from contigtools.music.players import Clef
 from contigtools.music.signs import HAIRPIN_STOPS, looks_back
 from contigtools.notation.layout import Layer, Layout, Measure, Staff
 from contigtools.notation.rests import multi_bar_rests
@@ -53,52 +57,82 @@ class StaffWriter:
         intervals = {staff.part.transposition for staff in layout.staves}
         self._frames = {interval: self._frame_measures(interval) for interval in intervals}
 
-    def lines(self, staff: Staff) -> list[str]:
-        directions: dict[int, list[Placed]] = defaultdict(list)
-        for placed in sorted(self._directions(staff), key=itemgetter(0)):
-            directions[self._measure_at(placed[0])].append(placed)
-        lines, interval = [], staff.part.transposition
-        long_rests = multi_bar_rests(self._layout, staff) if self._layout.is_split else {}
-        for index, (measure, layers) in enumerate(
-            zip(self._layout.measures, staff.measures, strict=True)
-        ):
-            opening, attributes, signature, closing = self._frames[interval][index]
-            if not index or staff.clefs[index] != staff.clefs[index - 1]:
-                attributes += f"<clef>{_CLEFS[staff.clefs[index]]}</clef>"
+    def lines(self, staves: list[Staff]) -> list[str]:
+        """One part. The staves of a grand staff are numbered, and have voices of their own."""
+        numbers = range(1, len(staves) + 1) if len(staves) > 1 else [0]
+        widths = [max(LAYERS, *map(len, staff.measures)) for staff in staves]
+        firsts = accumulate(widths[:-1], initial=1)
+        bodies = list(map(self._bodies, staves, numbers, firsts))
+        lines, interval = [], staves[0].part.transposition
+        is_part = self._layout.is_split and len(staves) == 1
+        long_rests = multi_bar_rests(self._layout, staves[0]) if is_part else {}
+        for index, measure in enumerate(self._layout.measures):
+            opening, attributes, _, closing = self._frames[interval][index]
+            if not index and len(staves) > 1:
+                attributes += f"<staves>{len(staves)}</staves>"
+            for staff, number in zip(staves, numbers, strict=True):
+                clef = staff.clef_at(measure.start)
+                if not index or clef != staff.clef_at(measure.start - 1):
+                    attributes += _clef(clef, number)
             if not index and any(interval):
                 attributes += _transpose(*interval)
             if index in long_rests:
                 count = f"<multiple-rest>{long_rests[index]}</multiple-rest>"
                 attributes += f"<measure-style>{count}</measure-style>"
             lines.append(opening + (attributes and f"<attributes>{attributes}</attributes>"))
-            self._notes.begin_measure(layers, signature, interval)
-            for voice, layer in enumerate(layers, 1):
-                if voice > 1:
-                    length = (measure.end - measure.start) // self._division
-                    lines.append(f"<backup><duration>{length}</duration></backup>")
-                lines += self._layer(layer, voice, measure, directions.pop(index, [])[::-1])
+            length = (measure.end - measure.start) // self._division
+            for place, layer in enumerate(layer for body in bodies for layer in next(body)):
+                lines += [f"<backup><duration>{length}</duration></backup>"] * bool(place) + layer
             lines.append(closing)
         return lines
 
+    def _bodies(self, staff: Staff, number: int, first_voice: int) -> Iterator[list[list[str]]]:
+        """For each measure, the elements of each layer. `number` is 0 for a part's only staff."""
+        tag, interval = f"<staff>{number}</staff>" * bool(number), staff.part.transposition
+        directions: dict[int, list[Placed]] = defaultdict(list)
+        for placed in sorted(self._directions(staff, number), key=itemgetter(0)):
+            directions[self._measure_at(placed[0])].append(placed)
+        clefs = {
+            time: f"<attributes>{_clef(clef, number)}</attributes>" for time, clef in staff.clefs
+        }
+        for index, (measure, layers) in enumerate(
+            zip(self._layout.measures, staff.measures, strict=True)
+        ):
+            self._notes.begin_measure(layers, self._frames[interval][index][2], interval, tag)
+            clefs.pop(measure.start, None)
+            waiting = directions.pop(index, [])[::-1]
+            is_rest = len(layers) == len(layers[0]) == 1 and self._is_full(measure)
+            yield [
+                self._layer(layer, voice, waiting, clefs, tag, is_rest)
+                for voice, layer in enumerate(layers, first_voice)
+            ]
+
     def _layer(
-        self, layer: Layer, voice: int, measure: Measure, waiting: list[Placed]
+        self,
+        layer: Layer,
+        voice: int,
+        waiting: list[Placed],
+        clefs: dict[int, str],
+        staff: str,
+        whole_bar: bool,
     ) -> list[str]:
-        """Each direction stands before the chord that sounds at its time."""
+        """Takes the waiting directions, each before the chord that sounds at its time."""
         lines = []
         for chord in layer:
-            while waiting and ceil(waiting[-1][0]) < chord.time + chord.duration:
+            if chord.heads and chord.time in clefs:
+                lines.append(clefs.pop(chord.time))
+            while waiting and ceil(waiting[-1][0]) < chord.time + (chord.duration or 1):
                 time, xml = waiting.pop()
                 offset = (ceil(time) - chord.time) // self._division
-                lines.append(
-                    xml.replace("\0", f'<offset sound="yes">{offset}</offset>' * (offset > 0))
-                )
+                shift = f'<offset sound="yes">{offset}</offset>' * (offset > 0)
+                lines.append(xml.replace("\0", shift + staff))
             if chord.heads:
                 lines += self._notes.notes(chord, voice)
             else:
-                lines.append(
-                    self._notes.rest(chord, voice, len(layer) == 1 and self._is_full(measure))
-                )
-        return lines + [xml.replace("\0", "") for _, xml in reversed(waiting)]
+                lines.append(self._notes.rest(chord, voice, whole_bar))
+        while waiting:
+            lines.append(waiting.pop()[1].replace("\0", staff))
+        return lines
 
     def _is_full(self, measure: Measure) -> bool:
         if not measure.meter:
@@ -141,7 +175,7 @@ class StaffWriter:
             frames.append((opening, attributes, signature, closing + "</measure>"))
         return frames
 
-    def _directions(self, staff: Staff) -> list[Placed]:
+    def _directions(self, staff: Staff, number: int) -> list[Placed]:
         """The top staff also shows the tempo, and the bottom one the analysis spines."""
         placed = []
         for time, signs in self._signs.items() if staff is self._layout.staves[0] else ():
@@ -153,7 +187,7 @@ class StaffWriter:
                 for time, stream in staff.entries
             ]
         placed += [
-            (item.time - _JUST * looks_back(item), marking(item))
+            (item.time - _JUST * looks_back(item), marking(item, is_between=number == 1))
             for item in self._with_paired_hairpins(staff.directions)
         ]
         if staff is self._layout.staves[-1]:
@@ -177,6 +211,11 @@ class StaffWriter:
             if item.kind == "hairpin":
                 start = None if stops else item
         return paired[:-1]
+
+
+def _clef(clef: Clef, staff: int) -> str:
+    number = f' number="{staff}"' if staff else ""
+    return f"<clef{number}>{_CLEFS[clef]}</clef>"
 
 
 def _transpose(steps: int, semitones: int) -> str:

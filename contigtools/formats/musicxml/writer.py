@@ -1,4 +1,4 @@
-"""Writes MusicXML 4.0, a part a voice."""
+"""Writes MusicXML 4.0, a part a voice or a grand staff."""
 
 from __future__ import annotations
 
@@ -28,9 +28,9 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
     """
     score, writer = layout.score, StaffWriter(layout, ids)
     entries, parts = [], []
-    for number, staff in enumerate(layout.staves, 1):
-        entries.append(_score_part(number, staff.part))
-        parts += [f'<part id="P{number}">', *writer.lines(staff), "</part>"]
+    for number, staves in enumerate(layout.instruments, 1):
+        entries.append(_score_part(number, staves[0].part))
+        parts += [f'<part id="P{number}">', *writer.lines(staves), "</part>"]
     if len(entries) > 1:
         entries.insert(
             0, '<part-group type="start"><group-symbol>bracket</group-symbol></part-group>'

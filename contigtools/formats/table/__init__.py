@@ -23,6 +23,7 @@ from contigtools.formats.tsv.cells import (
     count_cells,
     fit_length,
     mapped,
+    pin_cells,
     whole_number,
 )
 from contigtools.formats.tsv.times import EXPECTED, read_times, time_cells
@@ -38,7 +39,7 @@ FIXED = (*REQUIRED, "bar", "beat", "part", "contig", "fragment", "voice", "confi
 OPTIONAL = ("pin", "layer", "staff", "stem", "grace", "spelling", "written", "touch")
 _TOUCH_RANGES = ((0, 4095), (0, 127), (0, 127), (-127, 127), (0, 2**24), (0, 2**24))
 _SINCE_2 = ("hand", "seconds", "release")
-_COUNTS = ("part", "pin", "layer", "staff", "stem", "grace")
+_COUNTS = ("part", "layer", "staff", "stem", "grace")
 _RENAMED = "x-"  # before a passed-through column whose name means something else here
 
 
@@ -53,6 +54,7 @@ def write(piece: Piece, separation: Separation) -> Output:
         "bar": mapped(escape, [bar for bar, _ in places]),
         "beat": time_cells([beat for _, beat in places], ticks),
         "confidence": confidence_cells(separation.confidences, "."),
+        "pin": pin_cells([note.pin for note in notes], "."),
         "spelling": [note.spelling or "." for note in notes],
         "written": mapped(lambda heads: heads_cell(heads, ticks), [note.heads for note in notes]),
         "touch": mapped(_touch_cell, [n.touch for n in notes]),
@@ -196,7 +198,7 @@ def _notes(
             ],
             columns.parse("touch", _touch, "a MIDI channel, a velocity and a release velocity"),
             zip(*extra_cells, strict=True) if extras else [()] * len(onsets),
-            columns.counts("pin"),
+            columns.pins(),
         )
     )
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
+from contigtools.music.hands import HAND_PINS, pin_text
 from contigtools.music.piece import Piece
 
 Value = TypeVar("Value")
@@ -78,6 +79,9 @@ class Columns:
         """The line of the first 0 in a column that is partly filled; otherwise 0."""
         return self.lines[numbers.index(0)] if any(numbers) and not all(numbers) else 0
 
+    def pins(self) -> list[int]:
+        return self.parse("pin", _pin, f"empty, R, L or a whole number from 0 to {MAX_NOTES:,}")
+
     def pitches(self, name: str = "pitch") -> list[int]:
         expected = "a MIDI number from 0 to 127 (60 is middle C)"
         return self.parse(name, lambda cell: whole_number(cell, 0, 127), expected)
@@ -102,6 +106,12 @@ def whole_number(cell: str, low: int, high: int) -> int:
     return int(number)
 
 
+def _pin(cell: str) -> int:
+    if cell.lower() in BLANKS:
+        return 0
+    return HAND_PINS.get(cell.upper()) or whole_number(cell, 0, MAX_NOTES)
+
+
 def _confidence(cell: str) -> float | None:
     if cell.lower() in BLANKS:
         return None
@@ -115,6 +125,10 @@ def count_cells(numbers: Sequence[float | None], blank: str) -> list[str]:
     if not any(numbers):
         return [blank] * len(numbers)
     return mapped(lambda number: str(number) if number else blank, numbers)
+
+
+def pin_cells(pins: Iterable[int], blank: str) -> list[str]:
+    return mapped(lambda pin: pin_text(pin) if pin else blank, pins)
 
 
 def confidence_cells(confidences: Iterable[float | None], blank: str) -> list[str]:

@@ -100,7 +100,7 @@ def _piece(name: str, columns: Columns, roles: Roles, unit: str) -> Piece:
 
     piece.extra_columns = tuple(extras)
     extra_cells = [mapped(from_text, cells[column]) for column in extras]
-    for index, (note, pin) in enumerate(zip(piece.notes, columns.counts("pin"), strict=True)):
+    for index, (note, pin) in enumerate(zip(piece.notes, columns.pins(), strict=True)):
         note.pin, note.grace_order = pin, -(not note.duration)
         if extras:
             note.extra = tuple(column[index] for column in extra_cells)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from contigtools.formats import Output
-from contigtools.formats.tsv.cells import confidence_cells, count_cells, mapped
+from contigtools.formats.tsv.cells import confidence_cells, count_cells, mapped, pin_cells
 from contigtools.formats.tsv.names import column_name
 from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.formats.tsv.times import time_cells
@@ -36,7 +36,7 @@ def write(piece: Piece, separation: Separation) -> Output:
         clock = meter.seconds(piece)
         cells["seconds"] = mapped(lambda onset: _seconds_cell(clock(onset)), onsets)
     if any(note.pin for note in notes):
-        cells["pin"] = count_cells([note.pin for note in notes], "")
+        cells["pin"] = pin_cells([note.pin for note in notes], "")
     if any(note.layer for note in notes):
         cells["layer"] = mapped(str, [note.layer + 1 for note in notes])
     if separation.used_staves:

@@ -45,7 +45,11 @@ def candidates(
     members: list[Ints] = [
         np.flatnonzero(voicing.voices == voice) for voice in np.unique(voicing.voices)
     ]
-    order = closing_order(voicing, boundary_of, len(contigs)).tolist() if taken else list(made)
+    order = (
+        closing_order(voicing.confidences, boundary_of, len(contigs)).tolist()
+        if taken
+        else list(made)
+    )
 
     def connections(number: int) -> list[Links]:
         rivals = _rivals(texture, members, made[number], contigs[number].start) if top > 1 else []

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from contigtools.separation.contigs import Contig, connection_count
-from contigtools.separation.neural.boundaries import boundaries_of_links, closing_order
+from contigtools.separation.contigs import Contig
+from contigtools.separation.neural.boundaries import close_boundaries
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.voicing import find_voices
@@ -16,12 +16,9 @@ from contigtools.separation.texture import Texture
 def link(model: Model, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
     stop, min_confidence = guidance.stop, guidance.min_confidence
     voicing = find_voices(model, Notes.of(texture), guidance)
-    boundaries = boundaries_of_links(texture, contigs, voicing.before)
-    order = closing_order(voicing, boundaries, len(contigs))[: connection_count(contigs, stop)]
-    step_of = np.zeros(len(contigs), int)
-    step_of[order] = np.arange(1, len(order) + 1)
-    steps = step_of[boundaries]
-    is_kept = (voicing.before >= 0) & ((boundaries == 0) | (steps > 0))
+    order, steps, is_kept = close_boundaries(
+        texture, contigs, voicing.before, voicing.confidences, stop
+    )
     is_kept &= voicing.confidences >= min_confidence
 
     voices = voicing.voices

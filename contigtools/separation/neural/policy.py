@@ -24,7 +24,7 @@ class NeuralPolicy:
         load_model(SCORES, self.model_file)  # refuses a bad file before any piece is read
 
     def heeds(self, option: str) -> bool:
-        return True
+        return option != "--piano"
 
     def resumes(self, policy: str) -> bool:
         return False

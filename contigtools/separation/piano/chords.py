@@ -62,7 +62,9 @@ def _between_chords(follows: Pairs, of_note: Ints, sizes: Ints) -> Pairs:
     keys = of_note[follows.first] * len(sizes) + of_note[follows.second]
     distinct, which = np.unique(keys, return_inverse=True)
     first, second = np.divmod(distinct, len(sizes))
-    return Pairs(first, second, np.bincount(which, follows.chances) / (sizes[first] * sizes[second]))
+    return Pairs(
+        first, second, np.bincount(which, follows.chances) / (sizes[first] * sizes[second])
+    )
 
 
 def link_chords(chords: Chords) -> list[int]:

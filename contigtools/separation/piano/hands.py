@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from contigtools.music.hands import LEFT, RIGHT
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.piano.scoring import Scores
 
-RIGHT, LEFT = 1, 2
 REACH = 16  # semitones: a tenth
 MOST_KEYS = 6  # a thumb can take two
 SURE = 6.0  # the largest logit that a note lends to others
@@ -19,10 +19,14 @@ OWN_WEIGHT = 1.0
 def left_logits(scores: Scores, pins: Ints) -> Floats:
     """Each note's logit, drawn towards those of the notes that are likely in its voice."""
     count = len(pins)
-    first, second, chances = map(np.concatenate, zip(scores.same_chord, scores.follows, strict=True))
+    first, second, chances = map(
+        np.concatenate, zip(scores.same_chord, scores.follows, strict=True)
+    )
     rows, others, weights = np.r_[first, second], np.r_[second, first], np.r_[chances, chances]
     totals = np.bincount(rows, weights, count) + OWN_WEIGHT
-    logits = own = np.where(pins > 0, np.where(pins == LEFT, SURE, -SURE), scores.left.clip(-SURE, SURE))
+    logits = own = np.where(
+        pins > 0, np.where(pins == LEFT, SURE, -SURE), scores.left.clip(-SURE, SURE)
+    )
     for _ in range(ROUNDS):
         logits = (np.bincount(rows, weights * logits[others], count) + OWN_WEIGHT * own) / totals
     return np.where(pins > 0, PINNED * own, logits)
@@ -39,7 +43,9 @@ def choose_hands(onsets: Floats, pitches: Ints, logits: Floats) -> Ints:
     for is_own in is_left, ~is_left:
         top = np.maximum.reduceat(np.where(is_own, pitches, 0), starts)
         bottom = np.minimum.reduceat(np.where(is_own, pitches, 127), starts)
-        strained |= (top - bottom > REACH) | (np.add.reduceat(is_own, starts, dtype=int) > MOST_KEYS)
+        strained |= (top - bottom > REACH) | (
+            np.add.reduceat(is_own, starts, dtype=int) > MOST_KEYS
+        )
     stops = np.append(starts[1:], len(onsets))
     for start, stop in zip(starts[strained].tolist(), stops[strained].tolist(), strict=True):
         if shared := _playable(pitches[start:stop].tolist(), logits[start:stop].tolist()):
@@ -53,7 +59,10 @@ def _playable(pitches: list[int], logits: list[float]) -> list[bool]:
     least = PINNED
     for split in range(len(pitches) + 1):
         hands = pitches[:split], pitches[split:]
-        if all(not keys or (keys[0] - keys[-1] <= REACH and len({*keys}) <= MOST_KEYS) for keys in hands):
+        if all(
+            not keys or (keys[0] - keys[-1] <= REACH and len({*keys}) <= MOST_KEYS)
+            for keys in hands
+        ):
             for is_crossed in False, True:
                 left = [(place < split) == is_crossed for place in range(len(pitches))]
                 cost = sum(abs(x) for x, goes in zip(logits, left, strict=True) if goes != (x > 0))

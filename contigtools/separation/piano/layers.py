@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from contigtools.music.hands import LAYERS
 from contigtools.separation.piano.chords import Chords
-
-LAYERS = 4  # of a hand, as in notation programs
 
 
 @dataclass(slots=True)

@@ -73,8 +73,13 @@ def score(model: Model, notes: Notes, hints: Ints) -> Scores:
         kept = slice(start - first, stop - first)
         left.append(outputs.left[kept])
         is_there, partners = inputs.partner_pairs[kept] > 0, inputs.partners[kept] + first
-        for found, logits in (same_chord, outputs.same_chord[kept]), (follows, outputs.follows[kept]):
+        for found, logits in (
+            (same_chord, outputs.same_chord[kept]),
+            (follows, outputs.follows[kept]),
+        ):
             pairs = np.nonzero((logits > LIKELY_ENOUGH) & is_there)
             found.append(Pairs(pairs[0] + start, partners[pairs], chance(logits[pairs])))
-    chords, links = (Pairs(*map(np.concatenate, zip(*each, strict=True))) for each in (same_chord, follows))
+    chords, links = (
+        Pairs(*map(np.concatenate, zip(*each, strict=True))) for each in (same_chord, follows)
+    )
     return Scores(notes, np.concatenate(left), chords, links)

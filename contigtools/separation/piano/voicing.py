@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from contigtools.music.hands import LAYERS, LEFT, RIGHT
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.piano.chords import Chords, join_chords, link_chords
-from contigtools.separation.piano.hands import LEFT, RIGHT, choose_hands, left_logits
-from contigtools.separation.piano.layers import LAYERS, Layering
+from contigtools.separation.piano.hands import choose_hands, left_logits
+from contigtools.separation.piano.layers import Layering
 from contigtools.separation.piano.scoring import Scores
 
 
 class Voicing(NamedTuple):
-    """The arrays have an item a note."""
+    """The arrays have an item a note, unless they say otherwise."""
 
     hands: Ints
     voices: Ints  # 1 to 4 in the right hand, 5 to 8 in the left
     chords: Chords
+    previous: Ints  # for each chord, the one before it in its run, or -1
     left: Floats  # the logit of the left hand
 
 
@@ -31,8 +33,11 @@ def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
     if notes.beats is not None:
         bars = np.zeros(len(chords.hands))
         bars[chords.of_note] = np.round(notes.onsets - notes.beats, 4)
-    layering = Layering(chords, link_chords(chords), None if bars is None else bars.tolist())
+    following = link_chords(chords)
+    layering = Layering(chords, following, None if bars is None else bars.tolist())
     for hand in RIGHT, LEFT:
         layering.add_hand(np.flatnonzero(chords.hands == hand).tolist())
     voices = np.array(layering.layers)[chords.of_note] + (hands - 1) * LAYERS + 1
-    return Voicing(hands, voices, chords, left)
+    previous = np.full(len(following) + 1, -1)
+    previous[following] = np.arange(len(following))
+    return Voicing(hands, voices, chords, previous[:-1], left)

@@ -1,0 +1,113 @@
+"""Deals a staff's lines of chords into each measure's layers, and fills the gaps with rests."""
+
+from bisect import bisect_left
+from operator import attrgetter
+
+from contigtools.music.meter import beat_quarters
+from contigtools.notation.beams import add_beams
+from contigtools.notation.layers import Grid
+from contigtools.notation.layout import Chord, Layer, Measure
+
+_time = attrgetter("time")
+
+Strand = tuple[int, list[Chord]]  # a line's number, and its chords in one measure
+
+
+def fill_measures(lines: list[list[Chord]], grid: Grid, indices: range) -> list[list[Layer]]:
+    """Each line is in time order, and its chords do not overlap."""
+    strands: list[list[Strand]] = [[] for _ in indices]
+    for number, chords in enumerate(lines):
+        times, at = list(map(_time, chords)), 0
+        while at < len(chords):
+            index = grid.index(times[at])
+            is_last = index + 1 == len(grid.starts)
+            stop = len(chords) if is_last else bisect_left(times, grid.starts[index + 1], at)
+            strands[index - indices.start].append((number, chords[at:stop]))
+            at = stop
+    filled = []
+    places: dict[int, int] = {}
+    for index, own in zip(indices, strands, strict=True):
+        measure = grid.measures[index]
+        layers = _stacked(own, places)
+        main = max(layers, key=_sounding_time) if len(layers) > 1 else layers[0]
+        filled.append([_with_rests(each, measure, grid, each is main) for each in layers])
+        for chords, layer in zip(layers, filled[-1], strict=True):
+            if len(chords) > 1:
+                add_beams(layer, measure, grid.quarter)
+    return filled
+
+
+def _stacked(strands: list[Strand], places: dict[int, int]) -> list[Layer]:
+    """The highest first, each in the first layer with room. One that is tied over keeps its layer.
+
+    `places` has the layer in which each line last stood.
+    """
+    layers: list[Layer] = [[]]
+    if len(strands) > 1:
+        strands.sort(key=lambda strand: (not _is_tied(strand[1]), -_height(strand[1])))
+    for number, chords in strands:
+        place = places[number] if _is_tied(chords) else 0
+        while place < len(layers) and _overlap(layers[place], chords):
+            place += 1
+        layers += [[] for _ in range(place + 1 - len(layers))]
+        layers[place] = sorted(layers[place] + chords, key=_order) if layers[place] else chords
+        places[number] = place
+    return layers
+
+
+def _order(chord: Chord) -> tuple[int, bool]:
+    return chord.time, chord.duration > 0
+
+
+def _is_tied(chords: list[Chord]) -> bool:
+    first = next((chord for chord in chords if chord.duration), chords[0])
+    return any(head.tied_back for head in first.heads)
+
+
+def _height(chords: list[Chord]) -> float:
+    return sum(chord.heads[0].note.pitch + chord.heads[-1].note.pitch for chord in chords) / len(
+        chords
+    )
+
+
+def _overlap(layer: Layer, chords: list[Chord]) -> bool:
+    """Whether a chord of the layer lies between the strand's start and its end."""
+    start, end = chords[0].time, chords[-1].time + (chords[-1].duration or 1)
+    return any(start < chord.time + (chord.duration or 1) and chord.time < end for chord in layer)
+
+
+def _sounding_time(chords: Layer) -> int:
+    return sum(chord.duration for chord in chords)
+
+
+def _with_rests(chords: Layer, measure: Measure, grid: Grid, is_main: bool) -> Layer:
+    """The fullest layer shows its rests; the others only those that open a beat of theirs."""
+    layer: Layer = []
+    time = measure.start
+    for chord in chords:
+        if chord.time > time:
+            shown = time if is_main else max(time, _beat_start(chord.time, measure, grid.quarter))
+            layer += _rests(grid, measure, time, shown, hidden=True)
+            layer += _rests(grid, measure, shown, chord.time, hidden=False)
+        layer.append(chord)
+        time = chord.time + chord.duration
+    return layer + _rests(grid, measure, time, measure.end, hidden=not is_main)
+
+
+def _beat_start(time: int, measure: Measure, quarter: int) -> int:
+    numerator, denominator = beat_quarters(measure.meter)
+    return time - (time - measure.origin) % max(numerator * quarter // denominator, 1)
+
+
+def _rests(grid: Grid, measure: Measure, time: int, end: int, *, hidden: bool) -> Layer:
+    if time >= end:
+        return []
+    fermatas = grid.fermatas[bisect_left(grid.fermatas, time) : bisect_left(grid.fermatas, end)]
+    held = set() if hidden else set(fermatas)
+    grid.fermatas_placed |= held
+    rests = []
+    for stop in [*sorted(held - {time}), end]:
+        for ticks, rhythm in grid.values(measure, time, stop, True):
+            rests.append(Chord(time, ticks, rhythm, [], hidden=hidden, fermata=time in held))
+            time += ticks
+    return rests
