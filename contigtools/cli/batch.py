@@ -1,9 +1,8 @@
 """The `contigtools batch` command: `connect` for each score in a tree that has changed."""
 
+import errno
 import hashlib
-import json
 import os
-from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import Annotated, NamedTuple
@@ -16,20 +15,23 @@ from contigtools.cli.connect import Renderer
 from contigtools.cli.runner import attempt, spread
 from contigtools.errors import InputError
 from contigtools.formats import Output, OutputFormat
-from contigtools.formats.tsv.sheet import tsv_bytes
+from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.music.piece import Piece
-from contigtools.music.text import printable
+from contigtools.music.text import encoded, harmless
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.separating import separate
 from contigtools.separation.settings import Settings
 from contigtools.streams.cutting import cut
+from contigtools.streams.first_ledger import take_over
 from contigtools.streams.folders import SCORE_ENDINGS, scores_under
 from contigtools.streams.joining import Joiner, check_holds_several
-from contigtools.streams.saving import ENDINGS, replacing
+from contigtools.streams.ledger import Ledger, digest_of
+from contigtools.streams.saving import ENDINGS
 
-SUMMARY = "summary.tsv"
-RECORDS = ".contigtools"  # a file for each score that is done, so an interrupt loses nothing
+SUMMARY = Path("summary.tsv")
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # every later score would fail too
 
 
 class Row(NamedTuple):
@@ -83,31 +85,42 @@ def command(
         raise InputError("not a folder", file=source)
     if inputs.resolve().is_relative_to(outputs.resolve()):
         raise InputError("OUT must not be IN or hold it: results would overwrite scores")
-    scores = list(scores_under(inputs, outputs))
+    scores = list(scores_under(inputs, outputs, lambda why: messages.fail(messages.described(why))))
     if not scores:
         raise InputError(f"no file ends in {' '.join(sorted(SCORE_ENDINGS))}", file=source)
-    (outputs / RECORDS).mkdir(parents=True, exist_ok=True)
+    ledger = Ledger(outputs, {os.path.realpath(inputs / score) for score in scores})
+    ledger.create()
+    take_over(ledger, SUMMARY)
 
     recipe = f"{settings, to, split, color, mono, encoding}{_program_state(policy)}"
-    batch = Batch(inputs, outputs, set(scores), recipe, render, to, mono, encoding)
+    batch = Batch(inputs, ledger, set(scores), recipe, render, to, mono, encoding)
     rows, redone = [], 0
-    bar = messages.progress("files", len(scores))
-    for row, is_new in spread(batch.update, iter(scores), jobs, bar):
-        rows.append(row)
-        redone += is_new
+    for done in spread(batch.prepare, iter(scores), jobs, messages.progress("files", len(scores))):
+        rows.append(row := batch.keep(done))
         if row.status == "failed":
             messages.fail(row.message)
-    with replacing(outputs / SUMMARY) as file:
-        file.write(tsv_bytes([Row._fields, *rows]))
+        elif done.data:
+            redone += 1
+    failed = sum(row.status == "failed" for row in rows)
+    ledger.write(SUMMARY, tsv_bytes([Row._fields, *rows]))
     messages.notice(
-        f"{redone} separated, {len(rows) - redone - messages.failures} up to date,"
-        f" {messages.failures} failed; see {outputs / SUMMARY}"
+        f"{redone} separated, {len(rows) - redone - failed} up to date,"
+        f" {failed} failed; see {outputs / SUMMARY}"
     )
+
+
+class Prepared(NamedTuple):
+    """A worker's answer. Only the main process writes, so a worker can be ended at any time."""
+
+    row: Row
+    result: Path | None = None  # the file to write, or else to remove; None to touch nothing
+    data: bytes = b""
+    stamp: str = ""
 
 
 class Batch(NamedTuple):
     inputs: Path
-    outputs: Path
+    ledger: Ledger
     scores: set[Path]  # relative to `inputs`
     recipe: str  # all that a result depends on besides its score
     render: Renderer
@@ -115,40 +128,41 @@ class Batch(NamedTuple):
     mono: bool
     encoding: str | None
 
-    def update(self, score: Path) -> tuple[Row, bool]:
-        """Bring one score's result up to date. Gives its row, and whether it was made anew."""
+    def prepare(self, score: Path) -> Prepared:
+        """Separate one score, unless its result is up to date or something is in its way."""
         ending = ENDINGS[self.format][0]
         result = score if score.suffix == ending else score.with_name(score.name + ending)
-        record = self.outputs / RECORDS / hashlib.sha256(bytes(result)).hexdigest()
         try:
-            if result == Path(SUMMARY) or (result != score and result in self.scores):
+            if result == SUMMARY or (result != score and result in self.scores):
                 raise InputError(f"its result's name, {result}, is taken", file=_shown(score))
+            earlier = self.ledger.recall(result)
+        except (InputError, OSError) as error:
+            return Prepared(_failed(_shown(score), error))
+        try:
             stamp = self._stamp(score)
-            with suppress(OSError, ValueError):
-                done = json.loads(record.read_bytes())
-                if done["stamp"] == stamp and (self.outputs / result).is_file():
-                    return Row(*done["row"]), False
-            record.unlink(missing_ok=True)
-            (self.outputs / result).unlink(missing_ok=True)  # a stale result must not stay
+            if earlier.get("stamp") == stamp:
+                return Prepared(Row(*earlier["row"]))
             data, row = self._separate(score, result)
-        except InputError as error:
-            return Row(_shown(score), "failed", message=printable(str(error))), False
-        (self.outputs / result).parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.outputs / result) as file:
-            file.write(data)
-        record.write_text(json.dumps({"stamp": stamp, "row": row}))
-        return row, True
+        except (InputError, OSError) as error:
+            return Prepared(_failed(_shown(score), error), result)  # a stale result must not stay
+        return Prepared(row, result, data, stamp)
+
+    def keep(self, done: Prepared) -> Row:
+        try:
+            if done.result and done.data:
+                self.ledger.write(done.result, done.data, stamp=done.stamp, row=done.row)
+            elif done.result:
+                self.ledger.remove(done.result)
+        except (InputError, OSError) as error:
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                raise
+            return _failed(done.row.file, error)
+        return done.row
 
     def _stamp(self, score: Path) -> str:
-        try:
-            if not S_ISREG((self.inputs / score).stat().st_mode):  # a named pipe would block
-                raise InputError("not a regular file", file=_shown(score))
-            with open(self.inputs / score, "rb") as file:
-                digest = hashlib.file_digest(file, "sha256")
-        except OSError as error:
-            raise InputError(str(error.strerror).lower(), file=_shown(score)) from None
-        digest.update(os.fsencode(self.recipe))
-        return digest.hexdigest()
+        if not S_ISREG((self.inputs / score).stat().st_mode):  # a named pipe would block
+            raise InputError("not a regular file", file=_shown(score))
+        return hashlib.sha256(encoded(digest_of(self.inputs / score) + self.recipe)).hexdigest()
 
     def _separate(self, score: Path, result: Path) -> tuple[bytes, Row]:
         sizes: list[tuple[int, int]] = []  # the notes and the voices of each piece
@@ -170,15 +184,21 @@ class Batch(NamedTuple):
                     raise InputError(outcome.failure)
                 data += b"".join(joiner.add(outcome.name, outcome.value.data, outcome.last))
                 notices += outcome.notices
-        message = printable("; ".join(dict.fromkeys(notices)))
+        message = as_text(harmless("; ".join(dict.fromkeys(notices))))
         notes, voices = zip(*sizes, strict=True)
         counts = str(len(sizes)), str(sum(notes)), str(max(voices))
         return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message)
 
 
+def _failed(file: str, error: InputError | OSError) -> Row:
+    cause = str(error) if isinstance(error, InputError) else f"{error.strerror}".lower()
+    message = cause if cause.startswith(file) else f"{file}: {cause}"
+    return Row(file, "failed", message=harmless(message))
+
+
 def _shown(path: Path) -> str:
     """With `./` in front, a name can be neither a spreadsheet's formula nor a command's option."""
-    return printable(f"./{path}")
+    return harmless(f"./{path.as_posix()}")
 
 
 def _program_state(policy: str) -> list[tuple[int, int]]:

@@ -77,8 +77,7 @@ def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
     except InputError as error:
         messages.fail(str(error))
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        messages.fail(place + (error.strerror or str(error)).lower())
+        messages.fail(messages.described(error))
     except MemoryError:
         messages.fail("out of memory")
     return status or int(messages.failures > 0)

@@ -24,6 +24,11 @@ def fail(text: str) -> None:
     notice(text)
 
 
+def described(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    return place + (error.strerror or str(error)).lower()
+
+
 @contextmanager
 def progress(unit: str, total: int | None, wanted: bool = True) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each unit of work. Shows a bar only on a terminal."""

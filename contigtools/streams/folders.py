@@ -1,7 +1,7 @@
 """Find the scores in a tree of folders."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from contigtools.streams.saving import ENDINGS
@@ -11,14 +11,16 @@ SCORE_ENDINGS = {".mei", ".abc", ".kar", ".rmi", ".csv"}.union(
 )
 
 
-def scores_under(root: Path, skipped: Path | None = None) -> Iterator[Path]:
+def _refuse(error: OSError) -> None:
+    raise error
+
+
+def scores_under(
+    root: Path, skipped: Path | None = None, unreadable: Callable[[OSError], None] = _refuse
+) -> Iterator[Path]:
     """The scores' paths within `root`, sorted. Hidden files and `skipped` are passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise error
-
     skipped = skipped and skipped.resolve()
-    for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
+    for folder, folders, files in os.walk(root, onerror=unreadable, followlinks=True):
         above = [(root / each).resolve() for each in Path(folder, "_").relative_to(root).parents]
         targets = {name: Path(folder, name).resolve() for name in folders if name[0] != "."}
         folders[:] = sorted(

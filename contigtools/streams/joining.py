@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contigtools.errors import InputError
 from contigtools.music.text import encoded, harmless
 from contigtools.streams.cutting import FAILED, SEGMENT
-from contigtools.streams.tables import Tables
+from contigtools.streams.tables import JoinedTables
 
 HUMDRUM = ("kern", "table")
 
@@ -23,7 +23,7 @@ class Joiner:
     def __init__(self, format: str) -> None:
         self._format = format
         self._is_first = True
-        self._tables: Tables | None = None
+        self._tables: JoinedTables | None = None
 
     def add(self, name: str, data: bytes | None, last: bool) -> Iterator[bytes]:
         """What to write for this piece's file, which is None if the piece failed.
@@ -35,7 +35,7 @@ class Joiner:
         if (is_first and last) or self._format not in (*HUMDRUM, "tsv"):
             yield data or b""
         elif self._format == "tsv":
-            self._tables = self._tables or Tables()
+            self._tables = self._tables or JoinedTables()
             self._tables.add(harmless(name), data)
             if last:
                 yield from self._tables.joined()

@@ -42,10 +42,11 @@ def is_device(path: str | os.PathLike[str]) -> bool:
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def check_writable(path: str | os.PathLike[str]) -> None:
+def is_read_only(path: str | os.PathLike[str]) -> bool:
     """The mode counts too, since the superuser has access to every file."""
-    if os.path.isfile(path) and not (os.stat(path).st_mode & S_IWUSR and os.access(path, os.W_OK)):
-        raise InputError("read-only, so it is not replaced", file=os.fspath(path))
+    return os.path.isfile(path) and not (
+        os.stat(path).st_mode & S_IWUSR and os.access(path, os.W_OK)
+    )
 
 
 @contextmanager
@@ -55,7 +56,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with open(path, "ab") as device:
             yield device
         return
-    check_writable(path)
+    if is_read_only(path):
+        raise InputError("read-only, so it is not replaced", file=os.fspath(path))
     target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".contigtools-{os.urandom(6).hex()}")
     try:

@@ -14,7 +14,7 @@ from contigtools.streams.cutting import FAILED
 _MISSING = {"voice_group": "1"}
 
 
-class Tables:
+class JoinedTables:
     """The header is known only after the last piece, so the rows wait in a temporary file."""
 
     def __init__(self) -> None:

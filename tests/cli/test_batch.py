@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import shlex
 import shutil
@@ -66,6 +67,69 @@ def test_a_bad_score_loses_its_old_result_and_stops_no_other(run, tmp_path):
     assert not (tmp_path / "out/a.krn").exists()
 
 
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("score", ["**kern\n4c\n*-\n", "**kern\n4c\t4d\n*-\n"], ids=["good", "bad"])
+def test_what_is_in_the_way_is_refused_by_name_and_left(run, tmp_path, score):
+    run("rm -r in/*; mkdir in/linked in/filed elsewhere")
+    names = ["edited", "locked", "source", "own", "link", "broken", "folder", "linked/a", "filed/a"]
+    for name in names[:3]:
+        (tmp_path / f"in/{name}.krn").write_text("**kern\n4e\n*-\n")
+    run(BATCH)
+    for name in [*names, "fine"]:
+        (tmp_path / f"in/{name}.krn").write_text(score)
+    run(
+        "ln -sf ../out/source.krn in/source.krn; cd out; echo '!! mine' >> edited.krn;"
+        "chmod a-w locked.krn; echo mine | tee own.krn filed summary.tsv ../elsewhere/a.krn;"
+        "ln -s ../elsewhere/a.krn link.krn; ln -s gone broken.krn; ln -s ../elsewhere linked;"
+        "mkdir folder.krn"
+    )
+    before = contents(tmp_path)
+    messages = run(BATCH, status=1).stderr
+    for name in [*(f"{name}.krn" for name in names[:-2]), "linked", "filed", "summary.tsv"]:
+        assert f"OUT/{name} is in the way" in messages
+    after = contents(tmp_path)
+    assert all(after[path] == data for path, data in before.items())
+    assert (tmp_path / "out/broken.krn").is_symlink()
+    assert (tmp_path / "out/fine.krn").exists() == ("\t" not in score)
+
+
+def test_swapped_arguments_harm_no_score(run, tmp_path):
+    run(BATCH)
+    before = contents(tmp_path / "in")
+    assert (
+        "OUT/a.krn is in the way" in run("contigtools batch --policy ga1 out in", status=1).stderr
+    )
+    assert before.items() <= contents(tmp_path / "in").items()
+
+
+def test_an_impossible_name_fails_that_score_alone(run, tmp_path):
+    long = "x" * 251 + ".tsv"
+    shutil.copy(tmp_path / "in/a.tsv", tmp_path / "in" / long)
+    (tmp_path / "in/loop.krn").symlink_to("loop.krn")
+    assert "4 separated, 0 up to date, 2 failed" in run(BATCH, status=1).stderr
+    assert summary(tmp_path / "out")[f"./{long}"]["message"] == f"./{long}: file name too long"
+
+
+def test_a_folder_of_the_first_release_is_taken_over_where_it_is_unchanged(run, tmp_path):
+    run(BATCH)
+    out = tmp_path / "out"
+    for path in (out / ".contigtools").iterdir():  # that release wrote each after its result
+        record = json.loads(path.read_text())
+        path.unlink()
+        if "row" in record:
+            path.write_text(json.dumps({"stamp": "0", "row": record["row"]}))
+    time.sleep(0.05)
+    (out / "a.krn").write_text("mine")
+    earlier = (out / "a.tsv.krn").read_bytes()
+    messages = run(f"{BATCH} --stop 0.5", status=1).stderr
+    assert "OUT/a.krn is in the way" in messages and "3 separated" in messages
+    assert (out / "a.krn").read_text() == "mine"
+    assert (out / ".contigtools/earlier/a.tsv.krn").read_bytes() == earlier
+
+
 def test_a_failed_write_leaves_no_half_file(run, tmp_path):
     (tmp_path / "in/a.krn").write_text(compose(0, 3, 1500).kern())
     assert "file too large" in run(f"ulimit -f 4; {BATCH} -j 1", status=1).stderr
@@ -92,7 +156,7 @@ def test_the_documented_parallel_recipe(run, tmp_path):
 def test_an_interrupted_run_leaves_only_whole_results_and_can_go_on(run, start, tmp_path):
     (tmp_path / "in/z.krn").write_text(compose(0, 4, 8000).kern())
     process = start(f"{BATCH} -j 2")
-    while not any(map(os.path.getsize, tmp_path.glob("out/.contigtools/*"))):
+    while not (tmp_path / "out/a.krn").exists():
         assert process.poll() is None
         time.sleep(0.005)
     os.killpg(process.pid, signal.SIGINT)
