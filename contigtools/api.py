@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from contigtools.errors import InputError as InputError
-from contigtools.formats import InputFormat, Output, OutputFormat
+from contigtools.formats import Hints, InputFormat, Output, OutputFormat
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
 from contigtools.music.text import check_encoding
@@ -120,9 +120,9 @@ def read(
     if format:
         _check_format(format, get_args(InputFormat))
     if isinstance(file, bytes):
-        sources = cutting.cut(BytesIO(file), "bytes", format, encoding)
+        sources = cutting.cut(BytesIO(file), "bytes", format, Hints(encoding))
     else:
-        sources = cutting.sources([os.fspath(file)], format, encoding)
+        sources = cutting.sources([os.fspath(file)], format, Hints(encoding))
     return (source.read() for source in sources)
 
 

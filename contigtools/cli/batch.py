@@ -14,7 +14,7 @@ from contigtools.cli import messages, options
 from contigtools.cli.connect import Renderer
 from contigtools.cli.runner import attempt, spread
 from contigtools.errors import InputError
-from contigtools.formats import Output, OutputFormat
+from contigtools.formats import Hints, Output, OutputFormat
 from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoded, harmless
@@ -62,6 +62,7 @@ def command(
     color: options.Color = False,
     to: Annotated[OutputFormat, Option(help="The output's format.")] = "kern",
     encoding: options.Encoding = None,
+    time_unit: options.Unit = None,
     mono: options.Mono = False,
     jobs: options.Jobs = None,
 ) -> None:
@@ -92,8 +93,9 @@ def command(
     ledger.create()
     take_over(ledger, SUMMARY)
 
-    recipe = f"{settings, to, split, color, mono, encoding}{_program_state(policy)}"
-    batch = Batch(inputs, ledger, set(scores), recipe, render, to, mono, encoding)
+    hints = Hints(encoding, time_unit)
+    recipe = f"{settings, to, split, color, mono, hints}{_program_state(policy)}"
+    batch = Batch(inputs, ledger, set(scores), recipe, render, to, mono, hints)
     rows, redone = [], 0
     for done in spread(batch.prepare, iter(scores), jobs, messages.progress("files", len(scores))):
         rows.append(row := batch.keep(done))
@@ -126,7 +128,7 @@ class Batch(NamedTuple):
     render: Renderer
     format: OutputFormat
     mono: bool
-    encoding: str | None
+    hints: Hints
 
     def prepare(self, score: Path) -> Prepared:
         """Separate one score, unless its result is up to date or something is in its way."""
@@ -176,7 +178,7 @@ class Batch(NamedTuple):
         data = bytearray()
         notices: list[str] = []
         with open(self.inputs / score, "rb") as file:
-            for source in cut(file, _shown(score), encoding=self.encoding):
+            for source in cut(file, _shown(score), hints=self.hints):
                 if not source.last:
                     check_holds_several(self.format, source.file)
                 outcome = attempt(work, self.mono, source)

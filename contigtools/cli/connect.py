@@ -10,7 +10,7 @@ from contigtools.cli import options
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
-from contigtools.formats import Output, OutputFormat
+from contigtools.formats import Hints, Output, OutputFormat
 from contigtools.music.piece import Piece
 from contigtools.pipeline.policies import load_policy
 from contigtools.pipeline.writing import write
@@ -36,6 +36,7 @@ def command(
     output: options.OutputFile = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
+    time_unit: options.Unit = None,
     mono: options.Mono = False,
     jobs: options.Jobs = None,
 ) -> None:
@@ -64,7 +65,9 @@ def command(
     if not files and format == "kern":  # load these while the previous command is still at work
         import_module("contigtools.formats.table")
         import_module("contigtools.formats.kern.writer")
-    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
+    write_pieces(
+        render, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)), format, output
+    )
 
 
 @dataclass(frozen=True, slots=True)

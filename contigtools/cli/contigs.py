@@ -6,10 +6,20 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, Mono, OutputFile, Parts
+from contigtools.cli.options import (
+    Encoding,
+    Files,
+    From,
+    Jobs,
+    Merge,
+    Mono,
+    OutputFile,
+    Parts,
+    Unit,
+)
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
-from contigtools.formats import Output
+from contigtools.formats import Hints, Output
 from contigtools.music.piece import Piece
 from contigtools.pipeline.writing import write
 from contigtools.separation.separating import cut_into_contigs
@@ -25,6 +35,7 @@ def command(
     output: OutputFile = None,
     from_: From = None,
     encoding: Encoding = None,
+    time_unit: Unit = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -40,7 +51,9 @@ def command(
     """
     format: Format = choose_format(to, output, get_args(Format))
     render = partial(_cut, format, parts or (), merge or mono)
-    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
+    write_pieces(
+        render, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)), format, output
+    )
 
 
 def _cut(format: Format, parts: Sequence[str], merge: bool, piece: Piece) -> Output:

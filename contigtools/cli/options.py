@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from contigtools.formats import InputFormat
+from contigtools.formats import InputFormat, TimeUnit
 from contigtools.music.text import check_encoding
 
 Files = Annotated[
@@ -25,6 +25,10 @@ Encoding = Annotated[
         callback=check_encoding,
         help="Of text in a file that declares none: latin1, cp1251, ... [default: bytes are kept]",
     ),
+]
+Unit = Annotated[
+    TimeUnit | None,
+    Option("--time-unit", help="The unit of a TSV's times, where its header does not state it."),
 ]
 Mono = Annotated[
     bool,

@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from contigtools.cli import messages
 from contigtools.errors import InputError
-from contigtools.formats import InputFormat, Output
+from contigtools.formats import NO_HINTS, Hints, InputFormat, Output
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.streams.cutting import Source, sources
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     format: InputFormat | None = None
     mono: bool = False
     jobs: int | None = None
-    encoding: str | None = None
+    hints: Hints = NO_HINTS
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ def outcomes(
     paths = inputs.files or ["-"]
     if "-" in paths and sys.stdin.isatty():
         messages.notice("waiting for a score on standard input (name a file, or see --help)")
-    pieces = sources(paths, inputs.format, inputs.encoding)
+    pieces = sources(paths, inputs.format, inputs.hints)
     first = next(pieces)
     if first.last:
         yield attempt(work, inputs.mono, first)

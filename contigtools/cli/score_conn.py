@@ -17,11 +17,12 @@ from contigtools.cli.options import (
     OutputFile,
     Parts,
     PolicyName,
+    Unit,
 )
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.rows import note_name, place, tsv_of
 from contigtools.cli.runner import Reading
-from contigtools.formats import Output
+from contigtools.formats import Hints, Output
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
 from contigtools.music.text import encoded, harmless
@@ -55,6 +56,7 @@ def command(
     output: OutputFile = None,
     from_: From = None,
     encoding: Encoding = None,
+    time_unit: Unit = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -69,7 +71,9 @@ def command(
     chosen = None if bars is None else bar_range(bars)
     settings = Settings(load_policy(policy), parts=tuple(parts or ()), merge=merge or mono)
     render = _Listing(settings, format, chosen, top or (1 if taken else 3), taken)
-    write_pieces(render, Reading(files, from_, mono, jobs, encoding), format, output)
+    write_pieces(
+        render, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)), format, output
+    )
 
 
 @dataclass(frozen=True, slots=True)

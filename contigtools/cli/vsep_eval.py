@@ -7,10 +7,11 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli.eval_report import Scored, scored, write_report
-from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, OutputFile, Parts
+from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, OutputFile, Parts, Unit
 from contigtools.cli.output import choose_format
 from contigtools.cli.runner import Reading, outcomes, report, results
 from contigtools.errors import InputError
+from contigtools.formats import Hints
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
 from contigtools.music.piece import Piece
@@ -44,6 +45,7 @@ def command(
     output: OutputFile = None,
     from_: From = None,
     encoding: Encoding = None,
+    time_unit: Unit = None,
     mono: Annotated[
         bool, Option("--mono", help="Reduce each true part to one line, as benchmarks do.")
     ] = False,
@@ -67,7 +69,9 @@ def command(
     score = partial(_score, settings, errors)
 
     def against(references: References) -> Iterator[Scored]:
-        inputs = Reading(files, from_, mono and settings is not None, jobs, encoding)
+        inputs = Reading(
+            files, from_, mono and settings is not None, jobs, Hints(encoding, time_unit)
+        )
         for position, outcome in enumerate(outcomes(_as_it_is, inputs)):
             result = None
             if piece := outcome.value:
@@ -82,9 +86,9 @@ def command(
     if reference and "-" in reference and "-" in (files or ["-"]):
         raise InputError("standard input cannot be both the reference and what is scored")
     if reference:
-        pieces = against(References(reference, mono, encoding))
+        pieces = against(References(reference, mono, Hints(encoding, time_unit)))
     else:
-        pieces = results(score, Reading(files, from_, mono, jobs, encoding))
+        pieces = results(score, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)))
     write_report(pieces, format, errors, output)
 
 

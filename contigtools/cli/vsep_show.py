@@ -19,11 +19,12 @@ from contigtools.cli.options import (
     OutputFile,
     Parts,
     Piano,
+    Unit,
 )
 from contigtools.cli.output import choose_format, write_pieces
 from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
-from contigtools.formats import Output
+from contigtools.formats import Hints, Output
 from contigtools.formats.kern.record import was_edited
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoding_notices
@@ -73,6 +74,7 @@ def command(
     ] = False,
     from_: From = None,
     encoding: Encoding = None,
+    time_unit: Unit = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -95,7 +97,7 @@ def command(
     if reference is not None:
         from contigtools.metrics.reference_files import References
 
-        references = References([reference], mono, encoding)
+        references = References([reference], mono, Hints(encoding, time_unit))
     drawing = _Drawing(
         format,
         policy=load_policy(policy, piano=piano) if policy else None,
@@ -112,7 +114,9 @@ def command(
         width=width,
         screen=_screen(output) if format == "terminal" else None,
     )
-    write_pieces(drawing, Reading(files, from_, mono, jobs, encoding), format, output)
+    write_pieces(
+        drawing, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)), format, output
+    )
 
 
 class _Screen(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Annotated, Literal, get_args
 from typer import Option
 
 from contigtools.cli import messages
-from contigtools.cli.options import Encoding, Files, From, Jobs, Mono, OutputFile
+from contigtools.cli.options import Encoding, Files, From, Jobs, Mono, OutputFile, Unit
 from contigtools.cli.output import choose_format, open_output
 from contigtools.cli.runner import Reading, cores, mapping, results
 from contigtools.errors import InputError
-from contigtools.formats import weights
+from contigtools.formats import Hints, weights
 from contigtools.metrics.counts import Counts
 from contigtools.separation.paper.weights import Weights
 from contigtools.training.paper.fitness import Fitness, Trial
@@ -36,6 +36,7 @@ def command(
     output: OutputFile = None,
     from_: From = None,
     encoding: Encoding = None,
+    time_unit: Unit = None,
     mono: Mono = False,
     jobs: Jobs = None,
 ) -> None:
@@ -49,7 +50,7 @@ def command(
     choose_format(to, output, get_args(Format))
     sign = -1 if minimise else 1
     with open_output(output) as write:  # a bad path is refused before the work, not after it
-        trials = list(results(Trial, Reading(files, from_, mono, jobs, encoding)))
+        trials = list(results(Trial, Reading(files, from_, mono, jobs, Hints(encoding, time_unit))))
         if messages.failures:
             raise InputError("not trained: mend or leave out the scores named above")
         if not any(trial.has_choices for trial in trials):

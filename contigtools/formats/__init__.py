@@ -9,6 +9,16 @@ TimeUnit = Literal["quarters", "seconds", "ms"]  # of a table's times
 OutputFormat = Literal["kern", "table", "tsv", "musicxml", "mxl", "midi"]
 
 
+class Hints(NamedTuple):
+    """What the user says of files that may not say it themselves."""
+
+    encoding: str | None = None
+    time_unit: TimeUnit | None = None
+
+
+NO_HINTS = Hints()
+
+
 class Output(NamedTuple):
     """What a writer returns."""
 

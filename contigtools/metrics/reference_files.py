@@ -9,6 +9,7 @@ from io import BytesIO
 from math import isfinite
 
 from contigtools.errors import InputError
+from contigtools.formats import NO_HINTS, Hints
 from contigtools.formats.tsv.cells import Columns
 from contigtools.formats.tsv.names import roles_of
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
@@ -26,10 +27,8 @@ TRUTH_ENDING = ".truth.tsv"
 class References:
     """The references in some files and folders, and which one goes with which piece."""
 
-    def __init__(
-        self, paths: Iterable[str], mono: bool = False, encoding: str | None = None
-    ) -> None:
-        self._mono, self._encoding = mono, encoding
+    def __init__(self, paths: Iterable[str], mono: bool = False, hints: Hints = NO_HINTS) -> None:
+        self._mono, self._hints = mono, hints
         self._given: list[tuple[str, Reference]] = []
         self._in_folders: dict[str, list[str]] = {}  # paths by stem, read only when needed
         self._has_folder = False
@@ -39,7 +38,7 @@ class References:
                 for name in sorted(os.listdir(path)):
                     self._in_folders.setdefault(_stem(name), []).append(os.path.join(path, name))
             else:
-                self._given += read_references(path, mono, encoding)
+                self._given += read_references(path, mono, hints)
 
     def find(self, name: str, position: int) -> Reference:
         """The only reference; or else the one of that name, ending aside; or else by position."""
@@ -60,7 +59,7 @@ class References:
         if len(paths) > 1:
             raise InputError(f"more than one reference has its name: {', '.join(paths)}")
         if paths:
-            return next(read_references(paths[0], self._mono, self._encoding))[1]
+            return next(read_references(paths[0], self._mono, self._hints))[1]
         if position >= len(given) or self._has_folder:
             raise InputError("no reference has its name")
         return given[position][1]
@@ -76,7 +75,7 @@ def _stem(name: str) -> str:
 
 
 def read_references(
-    path: str, mono: bool, encoding: str | None = None
+    path: str, mono: bool, hints: Hints = NO_HINTS
 ) -> Iterator[tuple[str, Reference]]:
     """Each piece of a file, by name. `-` is standard input."""
     file = "stdin" if path == "-" else printable(path)
@@ -87,7 +86,7 @@ def read_references(
         if truth := _truth_table(data):
             yield path, truth
             return
-        for source in cut(BytesIO(data), file, None, encoding, "stdin" if path == "-" else path):
+        for source in cut(BytesIO(data), file, None, hints, "stdin" if path == "-" else path):
             piece = source.read()
             yield piece.name, reference_of(reduce_to_mono(piece) if mono else piece)
     except InputError as error:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple, cast
 
 from contigtools.errors import InputError
-from contigtools.formats import InputFormat
+from contigtools.formats import NO_HINTS, Hints, InputFormat, TimeUnit
 from contigtools.limits import MAX_BYTES
 from contigtools.music.piece import Piece
 from contigtools.music.text import decoded, harmless, in_utf8, marked_encoding, printable
@@ -55,10 +55,12 @@ class Source(NamedTuple):
             raise self.content
         format, data = self.content
         try:
-            return reading.read(data, self.name, format, self.encoding)[0]
+            piece = reading.read(data, self.name, format, self.encoding)[0]
         except InputError as error:
             line = error.line and error.line + self.lines_before
             raise InputError(error.cause, line, self.file) from None
+        piece.unvoiced_line += self.lines_before if piece.unvoiced_line else 0
+        return piece
 
     def locate(self, error: InputError) -> InputError:
         """The error with this piece's file, and its name where the file's does not tell it."""
@@ -69,7 +71,7 @@ class Source(NamedTuple):
 
 
 def sources(
-    paths: Sequence[str], format: InputFormat | None = None, encoding: str | None = None
+    paths: Sequence[str], format: InputFormat | None = None, hints: Hints = NO_HINTS
 ) -> Iterator[Source]:
     """The pieces of the files, `-` being standard input. A bad file gives a source that raises."""
     titles = names_of(paths)
@@ -78,7 +80,7 @@ def sources(
         last_file = number == len(paths)
         try:
             with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as f:
-                for source in cut(cast(BufferedIOBase, f), file, format, encoding, title):
+                for source in cut(cast(BufferedIOBase, f), file, format, hints, title):
                     yield source._replace(last=source.last and last_file)
         except OSError as error:
             cause = os.strerror(error.errno or 0).lower()
@@ -89,12 +91,12 @@ def cut(
     stream: BufferedIOBase,
     file: str,
     format: InputFormat | None = None,
-    encoding: str | None = None,
+    hints: Hints = NO_HINTS,
     title: str = "",
 ) -> Iterator[Source]:
     """The pieces of one open file; always at least one source.
 
-    Messages call it `file`, and results `title`. `encoding` holds unless the file declares one.
+    Messages call it `file`, and results `title`. `hints` hold unless the file says otherwise.
     """
     title = title or file
     try:
@@ -102,7 +104,7 @@ def cut(
         if not head:
             hint = "; did an earlier command fail?" if file == "stdin" else ""
             raise InputError(f"empty input{hint}", 1)
-        encoding = marked_encoding(head) or encoding
+        encoding = marked_encoding(head) or hints.encoding
         if format in ("kern", "table") or (not format and starts_as_humdrum(head)):
             blocks = chain([head], iter(partial(stream.read1, _BLOCK_BYTES), b""))
             yield from _cut_humdrum(in_utf8(blocks, encoding), file, title, format)
@@ -115,7 +117,7 @@ def cut(
         if format == "kern":
             yield from _cut_humdrum(iter([data]), file, title, None)
         elif format == "tsv":
-            yield from _read_tsv(data, file, title)
+            yield from _read_tsv(data, file, title, hints.time_unit)
         elif format == "abc":
             yield from _cut_tunes(data, file, title)
         else:
@@ -156,14 +158,14 @@ def _cut_tunes(data: bytes, file: str, title: str) -> Iterator[Source]:
         lines_before += tune.count(b"\n")
 
 
-def _read_tsv(data: bytes, file: str, title: str) -> Iterator[Source]:
+def _read_tsv(data: bytes, file: str, title: str, unit: TimeUnit | None) -> Iterator[Source]:
     """Its pieces cannot be told apart without parsing all of it."""
     failed: list[str] = []
     if FAILED in data:
         marker = re.compile(rb'(?m)^"?' + FAILED + rb'([^\t\r\n"]*).*')
         failed = list(map(decoded, marker.findall(data)))
         data = marker.sub(b"", data)
-    found = [Source(file, piece.name, piece) for piece in reading.read(data, title, "tsv")]
+    found = [Source(file, piece.name, piece) for piece in reading.read(data, title, "tsv", unit)]
     found += [Source(file, name, _failed_upstream(name)) for name in failed]
     if not found:
         raise InputError("no piece in it")

@@ -17,14 +17,15 @@ _READERS = {
 }
 
 
-def read(data: bytes, name: str, format: InputFormat, encoding: str | None = None) -> list[Piece]:
+def read(data: bytes, name: str, format: InputFormat, hint: str | None = None) -> list[Piece]:
     """The pieces in `data`: several only in TSV, since `cutting` takes the other formats apart.
 
-    Only MIDI takes an `encoding`: `cutting` has turned the text formats into UTF-8.
+    Two formats take a `hint`: TSV its time unit, and MIDI its encoding. `cutting` has turned the
+    text formats into UTF-8.
     """
     module, function = _READERS[format]
     reader = getattr(import_module(f"contigtools.formats.{module}"), function)
-    found: Piece | list[Piece] = reader(data, name, encoding) if encoding else reader(data, name)
+    found: Piece | list[Piece] = reader(data, name, hint) if hint else reader(data, name)
     pieces = found if isinstance(found, list) else [found]
     for piece in pieces:
         piece.source = piece.source or format

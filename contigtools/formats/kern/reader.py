@@ -124,12 +124,16 @@ class _Timeline:
                 spine.end = max(first.end, self.now) if len(spine.parents) > 1 else first.end
                 spine.token = first.token
                 # Editions let a note ring on past the join, but not in the first sub-spine.
-                ends = [max(each.end, self.now) for each in spine.parents if "r" not in each.token]
-                if "r" not in spine.parents[0].token and ends[0] > min(ends):
+                ends = [max(each.end, self.now) for each in spine.parents if self._sounds(each)]
+                if self._sounds(spine.parents[0]) and ends[0] > min(ends):
                     raise InputError("*v joins sub-spines whose notes end at different times")
                 spine.ossia = all(parent.ossia for parent in spine.parents)
                 spine.percussion = spine.parents[0].percussion
         number_layers(spines)
+
+    def _sounds(self, spine: Spine) -> bool:
+        heads = self.tokens[spine.token][1] if spine.token else []
+        return not any(written.kind in ("rest", "space") for written, _ in heads)
 
     def _read_data(
         self,
@@ -196,6 +200,8 @@ class _Timeline:
                 if written.marks and not spine.ossia:
                     fermata = Direction(self.now, "rest_fermata", "", (spine.track.part,))
                     piece.directions.append(fermata)
+            elif written.kind == "space":
+                piece.left_out["stems without a pitch"] += bool(written.stem)
             elif spine.ossia:
                 piece.left_out["ossia notes"] += 1
             elif spine.percussion or written.kind == "unpitched":

@@ -18,6 +18,10 @@ _SPAN = re.compile(r"(&*)([(){}])")
 _NOT_MARKS = re.compile(
     r"(?:N?&*[(){}\[\]_]|[LJkK/\\])(?:[<>x]|y(?!y))*|[<>&%.0-9a-gA-G#*!=\x00-\x1f\x7f-\x9f-]"
 )
+# A duration alone is an invisible rest. Editions leave a stem where its notehead is lost.
+_SPACE = re.compile(r"[0-9%.y/\\;LJKk(){}<>]+")
+
+TokenKind = Literal["note", "rest", "space", "unpitched"]
 
 
 class SpanSign(NamedTuple):
@@ -29,7 +33,7 @@ class SpanSign(NamedTuple):
 class Member(NamedTuple):
     """A notehead or rest as the token gives it."""
 
-    kind: Literal["note", "rest", "unpitched"]
+    kind: TokenKind
     rhythm: str
     quarters: Ratio  # (0, 1) for a grace note
     spelling: str
@@ -68,11 +72,13 @@ def _parse_member(text: str, first: Member | None) -> Member:
     elif not rhythm:
         raise InputError(f"{shown} has no duration")
 
-    kind: Literal["note", "rest", "unpitched"] = "note"
+    kind: TokenKind = "note"
     spelling, pitch, marks = "", 0, ""
     letters = "".join(_PITCH.findall(bare))
     if "r" in bare:
         kind, marks = "rest", ";" * (";" in bare)
+    elif _SPACE.fullmatch(bare):
+        kind = "space"
     elif not letters and "R" not in bare:
         raise InputError(f"{shown} has no pitch and is not a rest")
     elif "R" in bare and (not letters or set(bare).isdisjoint(ORNAMENTS)):
