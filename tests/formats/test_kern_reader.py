@@ -9,6 +9,7 @@ from contigtools.limits import MAX_SPINES
 from contigtools.music.piece import Direction, Sign, SpanEnd
 from contigtools.streams.cutting import sources
 from tests.tools.random_pieces import kern, values
+from tests.tools.shortcuts import bytes_of
 
 CASES = Path(__file__).parents[1] / "cases"
 REFUSALS = {
@@ -151,3 +152,82 @@ def test_refusals(records, cause):
 
 def test_control_characters_are_not_marks():
     assert piece_of("**kern", "\x004c'\x1b").notes[0].heads[0].marks == "'"
+
+
+@pytest.mark.parametrize(("space", "stems"), [("4", 0), ("4yy", 0), ("4/", 1)])
+def test_a_duration_alone_is_an_invisible_rest(space, stems):
+    piece = piece_of("**kern", "*^", f"2cc  {space}", ".  4e", "2  4f", "*v  *v", "4g")
+    assert values(piece) == [(0, 2, 72), (1, 1, 64), (2, 1, 65), (3, 1, 67)]
+    assert piece.left_out["stems without a pitch"] == stems
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        (["4c", "4#"], "no pitch"),
+        (["4c", "4h"], "no pitch"),
+        (["4c", "d", "e"], "'d' has no duration"),
+        (["4c", "=", "d", "4e"], "'d' has no duration"),
+        (["c", "d", "e"], "'c' has no duration"),
+    ],
+)
+def test_a_slip_is_neither_a_rest_nor_chant(records, cause):
+    with pytest.raises(InputError, match=cause):
+        piece_of("**kern", *records)
+
+
+@pytest.mark.parametrize("beside", [".", "r", "0r"])
+@pytest.mark.parametrize("before", [[], ["1C  1e", "=  ="]])
+def test_an_intonation_without_durations_becomes_grace_notes(before, beside):
+    chant = [f"{beside}  c", ".  d", ".  f", "=||  =||"]
+    piece = piece_of("**kern  **kern", *before, *chant, "1F  1a")
+    start = 4 * bool(before)
+    assert [(n.pitch, n.grace_order) for n in piece.notes[-5:-2]] == [(60, -3), (62, -2), (65, -1)]
+    assert {(start, 4, 53), (start, 4, 69), (start, 0, 62)} < set(values(piece))
+    assert piece.notices == ["unmeasured notes, read as grace notes: 3"]
+    assert values(read(bytes_of(piece), "again")) == values(piece)
+
+
+@pytest.mark.parametrize("beside", [".", "1r"])
+def test_the_other_voices_wait_for_an_intonation_with_durations(beside):
+    chant = ["=  =", f"{beside}  1c", ".  1d", ".  1f", "=  ="]
+    assert values(piece_of("**kern  **kern", "1C  1e", *chant, "1F  1a"))[-2:] == [
+        (16, 4, 53),
+        (16, 4, 69),
+    ]
+
+
+def test_instructions_for_the_sources_spines_go():
+    records = "filter: extract -s 2", "filter-keyboard: satb2gs", "system-decoration: [(s1,s2)]"
+    text = "".join(f"!!!{record}\n" for record in records) + "**kern\n4c\n*-\n!!!OTL: A\n"
+    piece = read(text.encode(), "test")
+    assert piece.references == [("OTL", "A")] and piece.left_out == {"filter records": 1}
+
+
+@pytest.mark.parametrize(
+    ("records", "spellings"),
+    [
+        (["**kern", "*Iclars", "*Trd1c2", "4d", "4fn"], ["c", "e-"]),
+        (["**kern", "*Trd1c2", "4d", "4fn"], ["d", "f"]),
+        (["**kern", "*Trd0c0", "4d"], ["d"]),
+        (["**kern  **kern", "*  *Trd4c7", "4C  (4gL 4b)"], ["e", "c", "C"]),
+        (["**kern  **kern", "*  *Trd1c2", "*  *Trd7c12", "4C  4dd"], ["c", "C"]),
+        (["**kern", "*Trd1c2", "4d", "*Trd2c3", "4e-"], ["c", "c"]),
+    ],
+)
+def test_written_parts_are_read_as_they_sound(records, spellings):
+    piece = piece_of(*records)
+    assert [note.spelling for note in piece.notes] == spellings
+    assert bool(piece.notices) != ("*Trd0c0" in records)
+
+
+def test_a_written_part_keeps_its_transposition_and_gets_the_sounding_key():
+    piece = piece_of("**kern", "*Iclars", "*k[]", "*a:", "*Trd1c2", "4a")
+    assert [sign.text for sign in piece.signs] == ["b-e-", "g"]
+    assert piece.parts[1].transposition == (-1, -2)
+
+
+@pytest.mark.parametrize(("end", "cause"), [("4", "cut short"), ("4C 4e\n*-\t*-\n", "not spaces")])
+def test_missing_fields_are_traced_to_their_cause(end, cause):
+    with pytest.raises(InputError, match=f"expected 2 fields.*{cause}"):
+        read(f"**kern\t**kern\n4C\t4e\n{end}".encode(), "test")

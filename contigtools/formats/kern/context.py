@@ -22,6 +22,8 @@ SIGN_AFFIXES: dict[SignKind, tuple[str, str]] = {
 }
 VOICE_TAG, STREAM_TAG = "*Voice:", "*stream:"
 _LEFT_OUT = {"*ped": "pedal marks", "*8va": "octave lines", "*8ba": "octave lines"}
+# Instructions that would act on other spines than they were written for.
+_FOR_THESE_SPINES = re.compile(r"(X?filter|system-decoration|muse2ps)(-.*|[0-9]*)")
 _BARLINE = re.compile(r"=(=*)([0-9]{1,9}[a-z]?)?(.*)")
 _STAVES = re.compile(r"\*staff([0-9]{1,4}(?:/[0-9]{1,4})*)")
 _TAG = re.compile(r"\*(?:Voice|stream):([0-9]{1,9})")
@@ -124,7 +126,10 @@ class Context:
 
     def add_global_comment(self, line: str, time: int, *, in_music: bool) -> None:
         piece = self._piece
-        if reference := parse_reference(line):
+        reference = parse_reference(line)
+        if reference and _FOR_THESE_SPINES.fullmatch(reference[0]):
+            piece.left_out["filter records"] += reference[0] == "filter"  # others act on request
+        elif reference:
             is_tempo = reference[0] == "OMD" and reference[1] != ""
             if is_tempo and (in_music or not time):
                 self._add_tempo_words(reference[1], time)

@@ -4,7 +4,7 @@ from operator import itemgetter
 
 from contigtools.errors import InputError
 from contigtools.formats.humdrum.syntax import lines_of
-from contigtools.formats.kern import record
+from contigtools.formats.kern import chant, record
 from contigtools.formats.kern.context import Context, parse_sign
 from contigtools.formats.kern.notes import Attack, HeadAt, NoteBuilder, new_note
 from contigtools.formats.kern.side_spines import SideSpines, assign_tracks
@@ -24,8 +24,18 @@ def read(data: bytes, name: str) -> Piece:
     lines = lines_of(data)
     stretches, tracks = stretches_of(lines)
     assign_tracks(tracks)
-    tokens, ticks_per_quarter = _parse_tokens(stretches)
-    piece = Piece(name, ticks_per_quarter, [])
+    notices = []
+    if b"*Tr" in data:
+        from contigtools.formats.kern.transposition import to_sounding_pitch
+
+        notices += to_sounding_pitch(stretches)
+    try:
+        tokens, ticks_per_quarter = _parse_tokens(stretches)
+    except InputError:
+        unmeasured = chant.as_grace_notes(stretches)
+        tokens, ticks_per_quarter = _parse_tokens(stretches)
+        notices.append(f"unmeasured notes, read as grace notes: {unmeasured}")
+    piece = Piece(name, ticks_per_quarter, [], notices=notices)
     timeline = _Timeline(piece, tracks, tokens)
     for stretch in stretches:
         timeline.read_stretch(stretch)
@@ -92,7 +102,7 @@ class _Timeline:
             if members
         }
         self.now = 0  # of the next attack
-        self.last_attack = 0
+        self.last_attack = self.bar_start = 0
         self.unattacked: list[SideTokens] = []  # records since then in which no note starts
 
     def read_stretch(self, stretch: Stretch) -> None:
@@ -107,6 +117,7 @@ class _Timeline:
                     self._read_data(kern, others, fields, line)
                 elif lead == "=":
                     self._place_unattacked()
+                    self._end_silent_bar(kern)
                     self.context.add_barline(spines, fields, self.now)
                 elif lead == "*":
                     self.context.interpret(spines, fields, self.now)
@@ -130,6 +141,15 @@ class _Timeline:
                 spine.ossia = all(parent.ossia for parent in spine.parents)
                 spine.percussion = spine.parents[0].percussion
         number_layers(spines)
+
+    def _end_silent_bar(self, kern: list[tuple[int, Spine]]) -> None:
+        """While one voice intones, the others may have no token in the bar, or a single rest."""
+        for _, spine in kern:
+            if 0 <= spine.end < self.now and spine.token:
+                rest = 0 if self._sounds(spine) else self.tokens[spine.token][0]
+                if spine.end - rest <= self.bar_start:
+                    spine.end = self.now
+        self.bar_start = self.now
 
     def _sounds(self, spine: Spine) -> bool:
         heads = self.tokens[spine.token][1] if spine.token else []

@@ -71,7 +71,7 @@ def stretches_of(lines: list[str]) -> tuple[list[Stretch], list[Track]]:
             spines, records = stretches[-1][1:]
             continue
         if len(fields) != len(spines):
-            raise InputError(f"expected {len(spines)} fields, found {len(fields)}", number)
+            raise InputError(_fields_fault(len(spines), fields, lines[number:]), number)
         records.append((number, fields))
         if fields[0][0] == "*":
             _name_added_tracks(spines, fields, number)
@@ -85,6 +85,15 @@ def stretches_of(lines: list[str]) -> tuple[list[Stretch], list[Track]]:
     if not any(track.kind == "kern" for track in tracks):
         raise InputError("no **kern spine", stretches[1].line)
     return stretches, tracks
+
+
+def _fields_fault(expected: int, fields: list[str], later_lines: list[str]) -> str:
+    fault = f"expected {expected} fields, found {len(fields)}"
+    if len(fields) < expected and not any(later_lines) and fields[-1] != "*-":
+        return f"{fault}: the file is cut short"
+    if len(fields) < expected == len(" ".join(fields).split()):
+        return f"{fault}; fields are separated by tabs, not spaces"
+    return fault
 
 
 def _first_tracks(fields: list[str], line: int, *, ended: bool) -> list[Track]:

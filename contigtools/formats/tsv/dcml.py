@@ -13,6 +13,7 @@ from contigtools.formats.tsv.names import KNOWN, Roles
 from contigtools.formats.tsv.sheet import from_text, with_decimal_points
 from contigtools.formats.tsv.times import read_times
 from contigtools.limits import MAX_BARS, MAX_SPINES
+from contigtools.music.keys import step_and_alter
 from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Barline, Note, Piece, Sign
 from contigtools.music.pitch import SEMITONES, spell
@@ -166,7 +167,6 @@ def _spelling(pitch: int, fifths: int | None) -> str:
     """From the place on the line of fifths, where C is 0; empty if that is another pitch."""
     if fifths is None:
         return ""
-    alter, place = divmod(fifths + 1, 7)
-    step = "FCGDAEB"[place]
+    step, alter = step_and_alter(fifths)
     octave, rest = divmod(pitch - alter - SEMITONES[step], 12)
     return "" if rest or abs(alter) > 3 else spell(step, alter, octave - 1)
