@@ -17,6 +17,7 @@ from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
 from contigtools.music.text import check_encoding
 from contigtools.music.voices import Separation
+from contigtools.pipeline.casting import load_players
 from contigtools.pipeline.policies import load_policy
 from contigtools.pipeline.writing import write
 from contigtools.separation import separating
@@ -136,12 +137,17 @@ def separate(
     double: bool = False,
     use_staves: bool = False,
     piano: bool = False,
+    lines: bool = False,
+    players: str | Iterable[str] | None = None,
     part: str | int | Iterable[str | int] = (),
     merge: bool = False,
     mono: bool = False,
     encoding: str | None = None,
 ) -> Result:
-    """Give every note of one piece a voice. The options are those of `connect`."""
+    """Give every note of one piece a voice. The options are those of `connect`.
+
+    `players` is `--for`.
+    """
     parts = tuple(map(str, [part] if isinstance(part, str | int) else part))
     settings = Settings(
         load_policy(os.fspath(policy), piano=piano),
@@ -152,6 +158,8 @@ def separate(
         use_staves,
         parts,
         merge or mono,
+        lines,
+        load_players(players),
     )
     piece = _one_piece(music, encoding)
     return Result(*separating.separate(reduce_to_mono(piece) if mono else piece, settings))

@@ -18,6 +18,7 @@ from contigtools.formats import Hints, Output, OutputFormat
 from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoded, harmless
+from contigtools.pipeline.casting import load_players
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.separating import separate
@@ -56,6 +57,8 @@ def command(
     double: options.Double = False,
     use_staves: options.UseStaves = False,
     piano: options.Piano = False,
+    lines: options.Lines = False,
+    players: options.Players = None,
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
@@ -79,6 +82,8 @@ def command(
         use_staves,
         tuple(parts or ()),
         merge or mono,
+        lines,
+        load_players(players),
     )
     render = Renderer(settings, to, split, color)
     inputs, outputs = Path(source).expanduser(), Path(target).expanduser()

@@ -12,6 +12,7 @@ from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
 from contigtools.formats import Hints, Output, OutputFormat
 from contigtools.music.piece import Piece
+from contigtools.pipeline.casting import load_players
 from contigtools.pipeline.policies import load_policy
 from contigtools.pipeline.writing import write
 from contigtools.separation.policy import DEFAULT_POLICY
@@ -28,6 +29,8 @@ def command(
     double: options.Double = False,
     use_staves: options.UseStaves = False,
     piano: options.Piano = False,
+    lines: options.Lines = False,
+    players: options.Players = None,
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
@@ -48,7 +51,8 @@ def command(
       connect band.mid --part Piano -o band.musicxml
       connect take.mid -o voices.mid
       connect --piano sonata.mid -o sonata.mxl
-      connect hymn.musicxml --voices 4 --double -o parts.musicxml
+      connect hymn.musicxml --for satb -o parts.musicxml
+      connect rag.mid --lines --for flute,oboe,clarinet,bassoon -o quartet.musicxml
     """
     format: OutputFormat = choose_format(to, output, get_args(OutputFormat))
     settings = Settings(
@@ -60,6 +64,8 @@ def command(
         use_staves,
         tuple(parts or ()),
         merge or mono,
+        lines,
+        load_players(players),
     )
     render = Renderer(settings, format, split, color)
     if not files and format == "kern":  # load these while the previous command is still at work

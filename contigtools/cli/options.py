@@ -77,6 +77,18 @@ Piano = Annotated[
     bool,
     Option("--piano", help="Find two hands, with voices that may hold chords, on a grand staff."),
 ]
+Lines = Annotated[
+    bool,
+    Option("--lines", help="One note at a time in every voice. With too few voices, notes go."),
+]
+Players = Annotated[
+    str | None,
+    Option(
+        "--for",
+        metavar="LIST",
+        help="Who performs, from the top: satb and its like, or flute,oboe,clarinet,bassoon.",
+    ),
+]
 Parts = Annotated[
     list[str] | None,
     Option(

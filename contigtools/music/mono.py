@@ -33,11 +33,11 @@ def reduce_to_mono(piece: Piece) -> Piece:
         return piece
     if piece.recorded and piece.recorded.is_connected:
         raise InputError("already separated with all its notes: give --mono to the first command")
-    kept = [_cut(notes[index], durations[index]) for index in sorted(durations)]
+    kept = [shortened(notes[index], durations[index]) for index in sorted(durations)]
     return replace(piece, notes=kept, recorded=None)
 
 
-def _cut(note: Note, duration: int) -> Note:
+def shortened(note: Note, duration: int) -> Note:
     if duration == note.duration:
         return note
     heads: list[Head] = []
@@ -46,4 +46,9 @@ def _cut(note: Note, duration: int) -> Note:
         if left > 0:
             heads.append(head if head.duration <= left else head._replace(duration=left, rhythm=""))
         left -= head.duration
-    return replace(note, duration=duration, heads=tuple(heads))
+    played = note.played
+    if played and played.end is not None:
+        played = played._replace(
+            end=played.onset + (played.end - played.onset) * duration / note.duration
+        )
+    return replace(note, duration=duration, heads=tuple(heads), played=played)

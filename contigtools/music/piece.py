@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from contigtools.music.parts import Part as Part
 from contigtools.music.report import Report
 from contigtools.music.voices import Separation
 
@@ -33,6 +34,7 @@ DirectionKind = Literal[
     "pedal",  # "ped" where it goes down, "Xped" where it comes up
     "octave",  # "8va", "8ba", "15ma" or "15ba" where a line starts; with "X" in front, its end
     "rest_fermata",
+    "solo",  # a note starts while a written rest stands on its staff; no text
 ]
 
 
@@ -90,16 +92,6 @@ class Note:
     extra: tuple[str, ...] = ()  # cells of the piece's `extra_columns`
     pin: int = 0  # the voice that the user wants it in, or one of `HAND_PINS`; 0 for none
     played: Played | None = None  # in a performance, also once it is put into bars
-
-
-class Part(NamedTuple):
-    """What the source says of a spine, a staff, or a channel of a track."""
-
-    name: str = ""  # as printed
-    instrument: str = ""  # as the source names it, apart from the printed name: "Flute"
-    program: int | None = None  # General MIDI, from 0
-    staff: int = 1  # 2 and up: a further staff of the instrument that the part above belongs to
-    transposition: tuple[int, int] = (0, 0)  # steps and semitones from written to sounding pitch
 
 
 class Barline(NamedTuple):

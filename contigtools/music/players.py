@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from contigtools.music.instruments import SINGER, instrument_of
@@ -12,7 +13,7 @@ from contigtools.music.pitch import Interval, midi_number
 Clef = Literal["G2", "Gv2", "C3", "C4", "F4"]  # Gv2 sounds an octave lower
 
 
-class Player(NamedTuple):
+class Performer(NamedTuple):
     name: str
     program: int
     compass: range  # of written pitches
@@ -23,6 +24,10 @@ class Player(NamedTuple):
     def is_singer(self) -> bool:
         return self.program == SINGER.program
 
+    @property
+    def middle(self) -> int:
+        return self.compass[len(self.compass) // 2] + self.transposition[1]
+
     def beyond(self, pitch: int) -> int:
         """Semitones by which a sounding pitch lies above the range, or below it (negative)."""
         written = pitch - self.transposition[1]
@@ -31,9 +36,9 @@ class Player(NamedTuple):
 
 def _player(
     name: str, program: int, compass: str, *clefs: Clef, sounds: Interval = (0, 0)
-) -> Player:
+) -> Performer:
     lowest, highest = map(midi_number, compass.split())
-    return Player(name, program, range(lowest, highest + 1), clefs, sounds)
+    return Performer(name, program, range(lowest, highest + 1), clefs, sounds)
 
 
 _IN_B_FLAT, _IN_F, _OCTAVE_BELOW = (-1, -2), (-4, -7), (-7, -12)
@@ -73,6 +78,20 @@ PLAYERS = {
         _player("Guitar", 24, "E bbb", "G2", sounds=_OCTAVE_BELOW),
     )
 }
+
+
+def parts_for(players: Sequence[Performer]) -> list[Part]:
+    """Players of one kind are numbered: "Soprano 1", "Soprano 2"."""
+    names = [player.name for player in players]
+    return [
+        Part(
+            f"{name} {names[: at + 1].count(name)}" if names.count(name) > 1 else name,
+            name,
+            player.program,
+            transposition=player.transposition,
+        )
+        for at, (name, player) in enumerate(zip(names, players, strict=True))
+    ]
 
 
 def clefs_of(part: Part) -> tuple[Clef, ...]:

@@ -12,6 +12,8 @@ _JUMPS = {
     "to coda": r"(to|da|al) coda\W*",
     "fine": r"fine\W*",
 }
+# Articulations, bowings, breaths and arpeggios. An ornament belongs to its own note.
+CHORD_MARK = re.compile(r"\^\^|''|::|['`~^z,uv:]")
 HAIRPIN_STOPS = {"<": "[", ">": "]"}
 SIGN_TEXTS: dict[SignKind, re.Pattern[str]] = {
     "meter": re.compile(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+from contigtools.music.parts import Part
 
 
 class Group(NamedTuple):
@@ -33,6 +35,8 @@ class Separation:
     streams: bool = False  # it stopped early or cut links, so a voice's number names a stream
     order: tuple[int, ...] = ()  # boundaries as they were closed; n follows contig n
     used_staves: bool = False  # the source's staves and stems counted as evidence
+    players: Mapping[int, Part] = field(default_factory=dict)  # by voice, where `--for` names them
+    lines: bool = False  # no voice is to sound two notes
 
     @classmethod
     def blank(cls, notes: int, **known: Any) -> Separation:
@@ -44,6 +48,12 @@ class Separation:
     def of(cls, voices: Sequence[int], **known: Any) -> Separation:
         """Voices that come from elsewhere than a policy."""
         return cls.blank(len(voices), voices=voices, is_connected=True, **known)
+
+    def of_notes(self, positions: Sequence[int]) -> Separation:
+        """For the piece that has those notes alone."""
+        names = "contigs", "fragments", "voices", "hands", "confidences", "steps"
+        kept: dict[str, Any] = {n: [getattr(self, n)[at] for at in positions] for n in names}
+        return replace(self, **kept)
 
     @property
     def kept_parts(self) -> set[int]:

@@ -39,7 +39,7 @@ def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Lay
     measures, closing = _measures(piece)
     fermatas = sorted({each.time for each in piece.directions if each.kind == "rest_fermata"})
     grid = Grid(measures, piece.ticks_per_quarter, fermatas)
-    marked = with_shared_markings(piece.notes, voices, grid.index)
+    marked = with_shared_markings(piece.notes, voices, piece.ticks_per_quarter)
     notes_of: dict[int, list[Note]] = defaultdict(list)
     for voice, note in zip(voices, marked, strict=True):
         notes_of[voice].append(note)

@@ -35,7 +35,7 @@ def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
             else:
                 name = whole.name
             parts[voice] = whole._replace(name=name)
-    return parts
+    return parts | dict(separation.players)
 
 
 def _parts_of_hands(hands: dict[int, int], whole: Part) -> dict[int, Part]:

@@ -33,6 +33,10 @@ class Guidance(NamedTuple):
     stop: float = 1.0
     min_confidence: float = 0.0
     earlier: Linking | None = None  # a stopped run to go on from
+    seats: list[list[float]] | None = (
+        None  # each note's cost in each voice, which fixes their order
+    )
+    lines: bool = False  # a player's overlaps too are to be kept out of a voice
 
 
 class Candidate(NamedTuple):

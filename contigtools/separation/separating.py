@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from contigtools.music.hands import LEFT, first_voice, hand_of_pin
 from contigtools.music.piece import Piece
-from contigtools.music.voices import Group, Separation
-from contigtools.separation import closed_score
-from contigtools.separation.groups import choose_groups, keyboards_only, members
-from contigtools.separation.observing import View, guidance_for, observe, views
+from contigtools.music.voices import Separation
+from contigtools.separation.groups import choose_groups, keyboards_only
+from contigtools.separation.observing import View, guidance_for, views
 from contigtools.separation.policy import Linking
 from contigtools.separation.settings import Settings
 
@@ -21,7 +20,9 @@ _ALL_KEPT = "each instrument already plays one line, so none was separated; see 
 
 
 class Separated(NamedTuple):
-    piece: Piece  # with the notes that `--double` adds, which come last
+    piece: (
+        Piece  # with the notes that `--double` adds, which come last, less any that `--lines` drops
+    )
     separation: Separation
 
 
@@ -43,13 +44,18 @@ def separate(piece: Piece, settings: Settings) -> Separated:
         groups = keyboards_only(piece, groups)
     if piece.recorded and piece.recorded.groups != groups:
         piece = replace(piece, recorded=None)
-    own_settings: dict[Group, Settings] = {}
-    if settings.double:
-        piece, own_settings = _with_shared_notes(piece, groups, settings)
+    arrangement = None
+    if settings.double or settings.lines or settings.players:
+        from contigtools.separation.arranging.arrangement import Arrangement
+
+        arrangement = Arrangement(piece, groups, settings)
+        piece, groups = arrangement.piece, arrangement.groups
     answers, streams = _Answers(piece), settings.min_confidence > 0
     for view in views(piece, groups):
-        own = own_settings.get(view.group, settings)
-        guidance = guidance_for(piece, view, own, answers.voice_count)
+        if arrangement:
+            guidance = arrangement.guidance(view, answers.voice_count)
+        else:
+            guidance = guidance_for(piece, view, settings, answers.voice_count)
         linking = Linking((), (), (), ())
         if view.contigs:
             linking = settings.policy.link(view.texture, view.contigs, guidance)
@@ -70,24 +76,11 @@ def separate(piece: Piece, settings: Settings) -> Separated:
         settings.policy.name,
         streams,
         tuple(answers.order),
-        settings.use_staves,
+        settings.use_staves or bool(settings.players),
     )
+    if arrangement:
+        piece, separation = arrangement.finish(piece, separation)
     return Separated(piece, separation)
-
-
-def _with_shared_notes(
-    piece: Piece, groups: Sequence[Group], settings: Settings
-) -> tuple[Piece, dict[Group, Settings]]:
-    """Opens a closed score. Each group's settings come back with the number of voices fixed."""
-    fixed = {}
-    for group, own in members(piece, groups):
-        if not group.is_kept:
-            texture, positions = observe(piece, own)
-            voices, shared = settings.policy.shared_notes(texture, settings.voices)
-            piece = closed_score.doubled(piece, [positions[index] for index in shared])
-            piece = closed_score.with_shared_words(piece, group.parts)
-            fixed[group] = replace(settings, voices=voices)
-    return piece, fixed
 
 
 class _Answers:

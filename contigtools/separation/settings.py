@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
+from contigtools.music.players import Performer
 from contigtools.separation.policy import DEFAULT_POLICY, Policy
 
 
@@ -21,6 +22,8 @@ class Settings:
     use_staves: bool = False
     parts: tuple[str, ...] = ()
     merge: bool = False
+    lines: bool = False
+    players: tuple[Performer, ...] = ()  # from the top
 
     def __post_init__(self) -> None:
         for option, share in (("--stop", self.stop), ("--min-confidence", self.min_confidence)):
@@ -30,7 +33,13 @@ class Settings:
             raise InputError(
                 f"--voices takes a number from 1 to {MAX_SIMULTANEOUS_NOTES}, not {self.voices}"
             )
+        if self.players and self.voices not in (None, len(self.players)):
+            raise InputError(f"--for names {len(self.players)} players, not --voices {self.voices}")
+        if self.players and (self.stop < 1 or self.min_confidence):
+            raise InputError("--for needs whole voices: leave out --stop and --min-confidence")
         asked = {
+            "--for": self.players,
+            "--lines": self.lines,
             "--min-confidence": self.min_confidence,
             "--voices": self.voices,
             "--double": self.double,
@@ -43,3 +52,11 @@ class Settings:
                 raise InputError(
                     f"{option} needs --policy {DEFAULT_POLICY}, not {self.policy.name}"
                 )
+
+    @property
+    def is_choir(self) -> bool:
+        return bool(self.players) and all(player.is_singer for player in self.players)
+
+    @property
+    def doubles(self) -> bool:
+        return self.double or self.is_choir

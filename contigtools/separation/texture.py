@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 
 @dataclass(slots=True)
@@ -19,3 +21,17 @@ class Texture:
     pitches: list[int]
     beats: list[int] | None = None  # ticks since the barline; None without barlines
     played: list[tuple[float, float]] | None = None  # a performance's own onset and end, seconds
+
+
+def moments(
+    onsets: Sequence[float], ends: Sequence[float]
+) -> Iterator[tuple[list[int], list[int]]]:
+    """For each onset, the notes that are held over it and those that start there.
+
+    An end that is brought forward meanwhile counts.
+    """
+    held: list[int] = []
+    for onset, together in groupby(range(len(onsets)), onsets.__getitem__):
+        held, starting = [note for note in held if ends[note] > onset], list(together)
+        yield held, starting
+        held = held + starting

@@ -41,4 +41,4 @@ class TestSharing:
 
     def test_a_layer_with_its_own_words_keeps_to_them(self, format):
         kern = "**kern|**text\n*^|*\n2g|2e|one\n4r|4d|two\n4a|4c|three\n*v|*v|*\n*-|*-\n"
-        assert parts(kern, format) == (["one", "three"], ["", "two", ""])
+        assert parts(kern, format) == (["one", "three"], ["one", "two", ""])

@@ -51,6 +51,7 @@ def records(layout: Layout) -> list[tuple[str, str]]:
         "flags": " ".join(flag for flag, holds in flags.items() if holds),
         "order": " ".join(map(str, separation.order)),
         "instruments": _joined(starmap(part_words, sorted(piece.parts.items()))),
+        "players": _joined(starmap(part_words, separation.players.items())),
         "groups": _joined(map(group_words, separation.groups)),
         "parts": _runs([note.part for note in notes], 0),
         "layers": _runs([note.layer for note in notes], 0),
@@ -118,6 +119,7 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
             streams="streams" in flags,
             order=tuple(map(int, entries.get("order", "").split())),
             used_staves="staves" in flags,
+            players=dict(map(parse_part, _parted(entries.get("players", "")))),
         )
     piece.parts = dict(map(parse_part, _parted(entries.get("instruments", ""))))
     _return_directions(piece, by_spine)

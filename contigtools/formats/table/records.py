@@ -54,6 +54,7 @@ def write_records(piece: Piece, separation: Separation) -> Iterator[str]:
         flags = int(separation.streams), int(separation.used_staves)
         yield record("separation", separation.policy, *flags, *separation.order)
     yield from (record("part", *part_words(*entry)) for entry in piece.parts.items())
+    yield from (record("player", *part_words(*entry)) for entry in separation.players.items())
     yield from (record("group", *group_words(group)) for group in separation.groups)
     yield from (record("sign", *sign) for sign in piece.signs)
     yield from (record("barline", *barline) for barline in piece.barlines)
@@ -140,6 +141,9 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
             piece.annotations.append(Annotation(name, []))
         case "part", *_:
             piece.parts.update([parse_part(words)])
+        case "player", *_:
+            players = dict([*recorded.players.items(), parse_part(words)])
+            piece.recorded = replace(recorded, players=players)
         case "group", *_:
             piece.recorded = replace(recorded, groups=(*recorded.groups, parse_group(words)))
         case "separation", policy, streams, staves, *order:

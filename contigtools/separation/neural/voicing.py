@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from contigtools.separation.neural.features import Notes, Slices
 from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.scoring import Scores, score
 from contigtools.separation.policy import Guidance
+from contigtools.separation.spreading import spread
 
 STAFF_COST = 3.0  # nats a note, by the squared staves between it and its voice's share of them
 STAFF_CHANGE_COST = 6.0  # nats a link
@@ -35,16 +37,26 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     hints = None
     if guidance.places:
         scores, hints = _heed_staves(scores, guidance.places)
+    if guidance.seats:
+        hints = -np.array(guidance.seats)
+    if guidance.lines:
+        scores = scores._replace(is_strict=True)
     ranks = decode(scores, hints)
     if guidance.voices:
+        ranks = _spread(scores, ranks, guidance, ())
+    if guidance.voices and not guidance.seats:
         _fill_empty_voices(ranks, notes.pitches, count)
     numbers = _numbers_from_the_top(ranks, notes.pitches, count)
+    if guidance.seats:
+        numbers = np.arange(1, count + 1)
     voices = numbers[ranks]
     if guidance.pins:
         _check_pins(notes, ranks, count, guidance)
         rank_of = np.argsort(numbers)
         pins = {note: int(rank_of[voice - 1]) for note, voice in guidance.pins.items()}
         ranks = _obey_pins(scores, hints, ranks, pins)
+        if guidance.voices:
+            ranks = _spread(scores, ranks, guidance, pins)
         voices = numbers[ranks]
 
     before = confidence.predecessors(ranks)
@@ -70,6 +82,14 @@ def _heed_staves(scores: Scores, places: list[tuple[int, int]]) -> tuple[Scores,
     apart = np.abs((np.arange(count) + 0.5) / count * (staves.max() + 1) - (staves[:, None] + 0.5))
     hints = -STAFF_COST * np.maximum(apart - 0.5, 0) ** 2
     return scores._replace(gains=scores.gains - costs), hints
+
+
+def _spread(scores: Scores, ranks: Ints, guidance: Guidance, fixed: Container[int]) -> Ints:
+    """A player's overlaps are no chords, unless lines are asked for."""
+    notes, count = scores.notes, scores.ranks.shape[1]
+    onsets = notes.onsets.tolist()
+    ends = notes.ends.tolist() if notes.played is None or guidance.lines else onsets
+    return np.array(spread(ranks.tolist(), count, onsets, ends, fixed))
 
 
 def _fill_empty_voices(ranks: Ints, pitches: Ints, count: int) -> None:

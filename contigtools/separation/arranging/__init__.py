@@ -1,0 +1,1 @@
+"""What makes voices into parts to hand out: `--for`, `--lines` and `--double`."""

@@ -1,0 +1,63 @@
+"""What becomes of a closed score's or a keyboard's markings when players take it over."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from contigtools.music.piece import Note, Piece
+from contigtools.music.signs import looks_back
+from contigtools.music.voices import Group
+from contigtools.separation.settings import Settings
+
+_KEYBOARD_ONLY = {"pedal": "pedal marks", "octave": "octave lines"}
+_ARPEGGIO = re.compile(":+")
+_HAND = re.compile(r"(?i)\W*([lr]\. ?h|m\. ?[dgs])\W*")
+
+
+def for_players(piece: Piece, group: Group, settings: Settings) -> Piece:
+    """What is printed once for all reaches all. What only a keyboard can do is left out."""
+    left_out = piece.left_out.copy()
+    own = [d for d in piece.directions if set(d.parts) <= set(group.parts)]
+    owners: dict[str, set[tuple[int, ...]]] = defaultdict(set)
+    for direction in own:
+        owners[direction.kind].add(direction.parts)
+    directions, of_group = [], set(own)
+    for direction in piece.directions:
+        if direction not in of_group:
+            directions.append(direction)
+        elif direction.kind in _KEYBOARD_ONLY:
+            left_out[_KEYBOARD_ONLY[direction.kind]] += not looks_back(direction)
+        elif direction.kind == "words" and _HAND.fullmatch(direction.text):
+            left_out["signs for a hand"] += 1
+        elif direction.kind != "solo" and len(owners[direction.kind]) == 1:
+            directions.append(direction._replace(parts=group.parts))
+        else:
+            directions.append(direction)
+    held = {
+        note.onset + note.duration
+        for note in piece.notes
+        if note.part in group.parts and note.heads and ";" in note.heads[-1].marks
+    }
+    notes = [
+        _marked(note, held, settings, left_out) if note.part in group.parts else note
+        for note in piece.notes
+    ]
+    return replace(piece, notes=notes, directions=directions, left_out=+left_out)
+
+
+def _marked(note: Note, held: set[int], settings: Settings, left_out: Counter[str]) -> Note:
+    """With the fermata of any note that ends with it; in a line, without an arpeggio."""
+    heads = list(note.heads)
+    if (
+        heads
+        and note.duration
+        and note.onset + note.duration in held
+        and ";" not in heads[-1].marks
+    ):
+        heads[-1] = heads[-1]._replace(marks=heads[-1].marks + ";")
+    if heads and settings.lines and ":" in heads[0].marks:
+        heads[0] = heads[0]._replace(marks=_ARPEGGIO.sub("", heads[0].marks))
+        left_out["arpeggio signs"] += 1
+    return note if tuple(heads) == note.heads else replace(note, heads=tuple(heads))

@@ -1,0 +1,86 @@
+"""How well each note suits each voice, going by the source's notation and the players' ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+
+from contigtools.music.piece import Note, Piece
+from contigtools.music.players import Performer
+from contigtools.separation.arranging.closed_score import SourceStaff, is_shared_staff, solos
+from contigtools.separation.observing import observe
+from contigtools.separation.texture import moments
+
+# Costs in nats a note, to be set against the network's.
+WRITTEN = 40.0  # against the staff, the stem or the named voice
+CROSSING = 4.0  # against the order of pitches on a staff
+OUT_OF_RANGE, SEMITONE = 4.0, 1.0
+LEAST_ORDERED = 0.8  # the share of their meetings in which one layer is above, if layers are voices
+
+
+def seats(
+    piece: Piece, staves: Sequence[SourceStaff], players: Sequence[Performer], is_closed: bool
+) -> dict[int, list[float]]:
+    """By position, the cost of each voice. In a closed score the staves leave no choice."""
+
+    @cache
+    def by_range(pitch: int, rank: int) -> float:
+        beyond = abs(players[rank].beyond(pitch)) if players else 0
+        return OUT_OF_RANGE + SEMITONE * beyond if beyond else 0
+
+    count, away = staves[-1].ranks.stop, WRITTEN if is_closed else CROSSING / 2
+    costs = {
+        position: [
+            by_range(piece.notes[position].pitch, rank) + away * (rank not in staff.ranks)
+            for rank in range(count)
+        ]
+        for staff in staves
+        for position in staff.positions
+    }
+    for staff in staves:
+        if is_closed and len(staff.ranks) > 1 and is_shared_staff(piece, staff):
+            for position, (seat, cost) in _places(piece, staff).items():
+                for rank in staff.ranks:
+                    costs[position][rank] += cost * (rank != seat)
+    return costs
+
+
+def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
+    """By position: the voice that a reader of the staff would give the note, and how surely."""
+    texture, positions = observe(piece, staff.positions)
+    notes = [piece.notes[position] for position in positions]
+    together = list(moments(texture.onsets, texture.ends))
+    downwards = _layer_order(notes, [held + starting for held, starting in together])
+    alone, ranks, places = solos(piece, staff), staff.ranks, {}
+
+    def written(note: int) -> tuple[int, int]:
+        return -notes[note].stem, downwards * notes[note].layer
+
+    for held, starting in together:
+        order = sorted(held + starting, key=lambda note: (written(note), -notes[note].pitch))
+        for note in starting:
+            at, position = order.index(note), positions[note]
+            if len(order) == 1:
+                is_lower = notes[note].stem < 0 if notes[note].stem else notes[note].layer > 0
+                if position in alone and (notes[note].stem or downwards > 0):
+                    places[position] = ranks[-is_lower], WRITTEN
+            elif len(order) == len(ranks) or at in (0, len(order) - 1):
+                others = [other for other in order if other != note]
+                seat = ranks[-1] if at == len(order) - 1 else ranks[at]
+                if all(written(other) != written(note) for other in others):
+                    places[position] = seat, WRITTEN
+                elif all(notes[other].pitch != notes[note].pitch for other in others):
+                    places[position] = seat, CROSSING
+    return places
+
+
+def _layer_order(notes: list[Note], together: list[list[int]]) -> int:
+    """1 if the staff's layers are numbered from the top, -1 if from the bottom, else 0."""
+    meetings = [
+        (notes[a].layer - notes[b].layer) * (notes[b].pitch - notes[a].pitch)
+        for sounding in together
+        for a, b in combinations(sounding, 2)
+    ]
+    down, up = sum(each > 0 for each in meetings), sum(each < 0 for each in meetings)
+    return (down >= LEAST_ORDERED * (down + up)) or -(up >= LEAST_ORDERED * (down + up))
