@@ -55,7 +55,7 @@ def test_the_shared_cases(shared):
         ("D exp _b ^g", "F B G", [65, 70, 68]),
         ("HP", "c f g", [73, 78, 79]),
         ("Es", "E A", [63, 68]),
-        ("none", "F [K:G] F [K:bass] F [K:middle=d] F [K:none] F", [65, 66, 66, 66, 65]),
+        ("none", "F [K:G] F [K:Bass] F [K:middle=d] F [K:none] F", [65, 66, 66, 66, 65]),
         ("C treble-8", "c [K:G] c [K:clef=treble] c", [60, 60, 72]),
         ("C octave=-1 t=3", "c", [63]),
         ("C sound=c_B", "c", [70]),

@@ -12,16 +12,13 @@ from contigtools.formats.abc.decorations import MARKS, direction_of
 from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
 from contigtools.formats.abc.staves import arranged
 from contigtools.formats.abc.values import times
-from contigtools.limits import MAX_NOTES, MAX_QUARTERS
+from contigtools.limits import MAX_QUARTERS
 from contigtools.music.piece import Direction, Head, Note, Piece, SpanEnd
 from contigtools.music.rhythm import common_ticks, rhythm_of
-from contigtools.music.written.values import size_ornaments
 
 
 def assemble(score: Score, name: str) -> Piece:
     every = [event for event in score.events if isinstance(event, Chord)]
-    if sum(len(chord.pitches) for chord in every) > MAX_NOTES:
-        raise InputError(f"more than {MAX_NOTES:,} notes")
     lengths = {chord.length for chord in every if not chord.grace}
     lengths |= {
         times(c.length, pitch.share) for c in every if not c.grace for pitch in c.pitches[1:]
@@ -79,7 +76,9 @@ def _add_notes(piece: Piece, chords: list[Chord], part: int, layers: list[int]) 
                     chord.time, duration, pitch.number, part, layer, pitch.spelling, (), part, stem
                 )
                 note.grace_order = chord.grace_order
-                if head.marks:
+                if not set(head.marks).isdisjoint("TMW"):  # most tunes can do without this import
+                    from contigtools.music.written.values import size_ornaments
+
                     signature = chord.key.texts(0)[0]
                     head = head._replace(marks=size_ornaments(head.marks, note, signature))
                 note.heads = (head,)

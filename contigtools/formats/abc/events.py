@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from typing import Literal
 
+from contigtools.errors import InputError
 from contigtools.formats.abc.values import Key
+from contigtools.limits import MAX_NOTES
 from contigtools.music.piece import SignKind
 from contigtools.music.rhythm import Ratio
 
+_MAX_EVENTS = 2 * MAX_NOTES
 # "&" goes back to start an overlay, "(&" and "&)" bound a long one, "meet" lines the voices up.
 MarkKind = SignKind | Literal["bar", "text", "&", "(&", "&)", "meet"]
 
@@ -83,8 +86,13 @@ class Score:
         self.programs: dict[int, int] = {}  # by MIDI channel
         self.references: list[tuple[str, str]] = []
         self.left_out: Counter[str] = Counter()
-        self.slurs = self.strays = 0
+        self.notes = self.slurs = self.strays = 0
         self.first_stray = ""
+
+    def add(self, event: Chord | Mark) -> None:
+        if len(self.events) >= _MAX_EVENTS:
+            raise InputError(f"more than {_MAX_EVENTS:,} notes, rests, barlines and signs")
+        self.events.append(event)
 
     def skip(self, stray: str, around: str = "") -> None:
         """Note something that is not ABC."""

@@ -9,7 +9,7 @@ from contigtools.errors import InputError
 from contigtools.formats.abc import values
 from contigtools.formats.abc.events import Chord, Mark, MarkKind, Pitch, Score, Voice
 from contigtools.formats.abc.words import Words
-from contigtools.limits import MAX_BARS, MAX_SIMULTANEOUS_NOTES
+from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.music.meter import bar_quarters
 from contigtools.music.pitch import STEPS, transposed
 from contigtools.music.rhythm import Ratio
@@ -46,7 +46,7 @@ class Music:
         self._in_overlay = False
 
     def mark(self, kind: MarkKind, text: str = "") -> None:
-        self._score.events.append(Mark(self.voice, kind, text))
+        self._score.add(Mark(self.voice, kind, text))
 
     def note(self, token: re.Match[str]) -> None:
         chord = self._chord_for(token["length"])
@@ -72,6 +72,9 @@ class Music:
             longer, shorter = values.scaled((1, 1), self._first_length)
             pitch.share = values.scaled((shorter, longer), token["length"])
         chord.pitches.append(pitch)
+        self._score.notes += 1
+        if self._score.notes > MAX_NOTES:
+            raise InputError(f"more than {MAX_NOTES:,} notes")
         if len(chord.pitches) > MAX_SIMULTANEOUS_NOTES:
             raise InputError(f"a chord has more than {MAX_SIMULTANEOUS_NOTES} notes")
 
@@ -96,7 +99,7 @@ class Music:
 
     def _start(self, length: Ratio) -> Chord:
         chord = self._chord = Chord(self.voice, length)
-        self._score.events.append(chord)
+        self._score.add(chord)
         if self._slurs_ahead:
             self._slurs += [chord] * self._slurs_ahead
             self._slurs_ahead = 0

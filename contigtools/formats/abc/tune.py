@@ -13,7 +13,7 @@ from contigtools.formats.abc.music import Music
 from contigtools.formats.abc.settings import set_midi, set_properties
 from contigtools.formats.abc.text import unescaped
 from contigtools.formats.abc.tokens import CHORD_END, TOKEN, is_prose
-from contigtools.limits import MAX_NOTES, MAX_SPINES
+from contigtools.limits import MAX_SPINES
 from contigtools.music.meter import bar_quarters
 
 _REFERENCES = {
@@ -27,7 +27,6 @@ _REFERENCES = {
     "H": "HAO",
 }
 _UNHELD = {"W": "lines of words without notes", "m": "macros"}
-_MAX_EVENTS = 3 * MAX_NOTES
 
 
 class Tune:
@@ -112,8 +111,6 @@ class Tune:
                 self.score.skip(token[kind], text[max(place - 12, 0) : place + 8])
             else:
                 getattr(music, kind)(token)
-                if len(self.score.events) > _MAX_EVENTS:
-                    raise InputError(f"more than {_MAX_EVENTS:,} notes, rests and barlines")
 
     def finish(self) -> Score:
         for music in self._musics.values():
@@ -163,12 +160,7 @@ class Tune:
         elif letter == "M":
             voice.meter = values.meter_of(text)
         elif letter == "K":
-            field = text
-            voice.key, text = values.key_of(text, voice.key)
-            if unknown := re.match(
-                r"[^\s,]+" if text != field else r"[A-Z]\w*$|[a-g][#b]?m?$", text
-            ):
-                self.score.skip(unknown[0], f"K:{field[:20]}")
+            text = self._key(voice, text)
             self._end_header()
         if letter in "KV":
             set_properties(voice, text)
@@ -177,6 +169,14 @@ class Tune:
         elif music and before != (voice.key, voice.transposition):
             music.forget_accidentals()
             self._mark_key(music)
+
+    def _key(self, voice: Voice, text: str) -> str:
+        """Set the key, and return the rest of the field."""
+        voice.key, rest = values.key_of(text, voice.key)
+        unknown = r"[^\s,]+" if rest != text else r"[A-Za-z][#b]?m?$"  # a mode, or a tonic
+        if found := re.match(unknown, rest):
+            self.score.skip(found[0], f"K:{text[:20]}")
+        return rest
 
     def _end_header(self) -> None:
         if not self.has_key and not self._has_unit and self._header.meter[0]:

@@ -28,7 +28,8 @@ _MODES = {
 }
 _TONICS = {"H": "B", "Es": "Eb", "As": "Ab", "HP": "Amix", "Hp": "Amix"}  # German; the bagpipes
 _KEY = re.compile(
-    r"([A-G])([#b♯♭]?)(?: *(?i:(maj|min|ion|dor|phr|lyd|mix|aeo|loc)[a-z]*|(m)(?![a-z=])))?"
+    r"(?!Bass|Alto)([A-G])([#b♯♭]?)"
+    r"(?: *(?i:(maj|min|ion|dor|phr|lyd|mix|aeo|loc)[a-z]*|(m)(?![a-z=])))?"
 )
 
 
@@ -65,6 +66,7 @@ def _alters(fifths: int) -> tuple[int, ...]:
     return tuple((fifths + 6 - "FCGDAEB".index(step)) // 7 for step in STEPS)
 
 
+@lru_cache(maxsize=256)
 def key_of(text: str, key: Key) -> tuple[Key, str]:
     """The key after a K: field, and the rest of the field."""
     text = re.sub(r"^(H[Pp]?|[EA]s)", lambda name: _TONICS[name[0]], text)
