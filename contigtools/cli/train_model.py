@@ -12,7 +12,7 @@ from typer import Option
 
 from contigtools.cli import messages
 from contigtools.errors import InputError
-from contigtools.streams.saving import replacing
+from contigtools.streams.saving import check_writable, save
 
 # glibc would give every large tensor back to the system, and spend a third of the time on that.
 _KEEP_MEMORY = dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**30))
@@ -46,6 +46,7 @@ def command(
         raise InputError(f"a model's name must end in {MODEL_ENDING}", file=str(output))
     if not find_spec("torch"):
         raise InputError("training needs PyTorch: `make model` installs it, as the `train` extra")
+    check_writable(output)  # before the hours of work
     output.parent.mkdir(parents=True, exist_ok=True)
     collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
 
@@ -60,8 +61,7 @@ def command(
             runs[recipe.name] = pool.submit(
                 train, recipe, collections, seed, checkpoints[-1], _say, start
             )
-    with replacing(output) as file:
-        file.write(files.to_bytes({name: run.result() for name, run in runs.items()}))
+    save(output, files.to_bytes({name: run.result() for name, run in runs.items()}))
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
     messages.notice(f"wrote {output}")

@@ -34,13 +34,14 @@ def load(name: str, path: str | None = None) -> dict[str, Floats]:
                 raise InputError(f"model format {version} needs a later contigtools", file=path)
             if name not in archive:
                 raise InputError(f"the model has no network named {name}", file=path)
-            numbers = archive[name].astype(np.float32)
+            numbers = archive[name]
             if version == 1:
                 shapes = format_1.shapes(name, sizes)
             else:
                 shapes = json.loads(archive[f"{name}.json"].tobytes())["shapes"]
-        if not np.isfinite(numbers).all():
-            raise InputError("the model is damaged: a weight is not a finite number", file=path)
+        with np.errstate(all="ignore"):
+            numbers = numbers.astype(np.float32)
+        _check_weights(numbers, path)
         return _cut(numbers, shapes)
     except InputError:
         raise
@@ -48,6 +49,12 @@ def load(name: str, path: str | None = None) -> dict[str, Floats]:
         raise InputError(error.strerror or "cannot be read", file=path) from None
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
         raise InputError("not a model that `make model` wrote", file=path) from None
+
+
+def _check_weights(numbers: Floats, path: str = "") -> None:
+    if not (np.abs(numbers) <= np.finfo(np.float16).max).all():
+        cause = "the model is damaged: a weight is not a finite number in half precision"
+        raise InputError(cause, file=path)
 
 
 def _cut(numbers: Floats, shapes: Shapes) -> dict[str, Floats]:
@@ -63,7 +70,9 @@ def to_bytes(networks: Mapping[str, Mapping[str, Floats]], **training: object) -
     for name, weights in networks.items():
         shapes = {key: array.shape for key, array in weights.items()}
         description = json.dumps({"shapes": shapes, **training})
-        arrays[name] = np.concatenate([array.ravel() for array in weights.values()], dtype="<f2")
+        numbers = np.concatenate([array.ravel() for array in weights.values()])
+        _check_weights(numbers)
+        arrays[name] = numbers.astype("<f2")
         arrays[f"{name}.json"] = np.frombuffer(description.encode(), np.uint8)
     file = BytesIO()
     np.savez(file, **arrays)

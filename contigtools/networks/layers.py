@@ -6,11 +6,13 @@ bias that the caller gives for each pair.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from contigtools.errors import InputError
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -112,3 +114,9 @@ def _attention(ops: Operations, weights: Weights, layer: int, state: Array, bias
         bias,
     ).reshape(heads, size, width // heads)
     return attended.swapaxes(0, 1).reshape(size, width) @ weights[f"{layer}.attended"]
+
+
+def check_finite(results: Iterable[object]) -> None:
+    """Finite weights can still overflow."""
+    if not all(np.isfinite(each).all() for each in results if isinstance(each, np.ndarray)):
+        raise InputError("the model is damaged: its result is not a finite number")

@@ -49,6 +49,11 @@ def is_read_only(path: str | os.PathLike[str]) -> bool:
     )
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    if is_read_only(path):
+        raise InputError("read-only, so it is not replaced", file=os.fspath(path))
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends well and has written something."""
@@ -56,8 +61,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with open(path, "ab") as device:
             yield device
         return
-    if is_read_only(path):
-        raise InputError("read-only, so it is not replaced", file=os.fspath(path))
+    check_writable(path)
     target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".contigtools-{os.urandom(6).hex()}")
     try:

@@ -289,6 +289,15 @@ def test_other_files_are_no_models(tmp_path, fugue):
             contigtools.separate(fugue, policy=tmp_path / f"{name}.npz")
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("factor", [30, 1e30, 1e300, np.nan])
+def test_a_model_whose_weights_or_results_are_not_finite_is_refused(tmp_path, fugue, factor):
+    arrays = dict(np.load(Path(files.PACKAGED, "scores.npz")))
+    np.savez(tmp_path / "m.npz", **arrays | {"scores": arrays["scores"].astype(float) * factor})
+    with pytest.raises(InputError, match="not a finite number"):
+        contigtools.separate(fugue, policy=tmp_path / "m.npz")
+
+
 def test_every_note_can_be_pinned_where_it_is_chords_too():
     first = contigtools.separate(composed(4, 3, 300), voices=2)
     pinned = composed(4, 3, 300)

@@ -63,7 +63,7 @@ def describe_links(scores: Scores, voices: Ints, before: Ints, after: Ints) -> F
 
 
 def probabilities(weights: Floats, described: Floats) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(-described @ weights))
+    chances: Floats = 1 / (1 + np.exp(np.minimum(-described @ weights, 80)))
     return chances
 
 

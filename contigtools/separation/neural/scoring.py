@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contigtools.networks.layers import ABSENT, Floats, Ints, Operations, Weights, count_layers
+from contigtools.networks.layers import (
+    ABSENT,
+    Floats,
+    Ints,
+    Operations,
+    Weights,
+    check_finite,
+    count_layers,
+)
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import BLOCK, CANDIDATES, MAX_RANKS, Description, Notes
 from contigtools.separation.neural.recurrence import add_recurrence
@@ -38,6 +46,7 @@ class Scores(NamedTuple):
         return chances
 
 
+@np.errstate(all="ignore")  # the result is checked instead
 def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
     piece = Description(notes, voices)
     count = len(notes.pitches)
@@ -67,7 +76,7 @@ def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
     as_successor, as_predecessor, _, _ = probabilities()
     add_recurrence(links, notes, candidates, np.sqrt(as_successor * as_predecessor))
     gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
-    return Scores(
+    scores = Scores(
         notes,
         candidates,
         horizons,
@@ -77,6 +86,8 @@ def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
         shared,
         is_strict,
     )
+    check_finite(scores)
+    return scores
 
 
 def _stretches(

@@ -9,7 +9,7 @@ import numpy as np
 
 from contigtools.errors import InputError
 from contigtools.networks import files
-from contigtools.networks.layers import Floats, Ints, Operations, Weights
+from contigtools.networks.layers import Floats, Ints, Operations, Weights, check_finite
 from contigtools.separation.neural.features import BLOCK, Notes
 from contigtools.separation.piano import network
 from contigtools.separation.piano.features import Keyboard
@@ -61,6 +61,7 @@ def chance(logits: Floats) -> Floats:
     return chances
 
 
+@np.errstate(all="ignore")  # the result is checked instead
 def score(model: Model, notes: Notes, hints: Ints) -> Scores:
     piece, count = Keyboard(notes, hints), len(notes.pitches)
     left = []
@@ -70,6 +71,7 @@ def score(model: Model, notes: Notes, hints: Ints) -> Scores:
         first, stop = max(0, start - MARGIN), min(count, start + STRETCH)
         inputs = piece.stretch(first, min(count, stop + MARGIN))
         outputs = network.forward(Operations(), *model, inputs)
+        check_finite(outputs)
         kept = slice(start - first, stop - first)
         left.append(outputs.left[kept])
         is_there, partners = inputs.partner_pairs[kept] > 0, inputs.partners[kept] + first
