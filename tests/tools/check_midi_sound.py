@@ -3,6 +3,7 @@
     python -m tests.tools.check_midi_sound FOLDER_OR_FILE... [-- CONNECT_OPTION...]
 
 It shares no code with the product. Tracks play together, and within a tick one after another.
+It knows General MIDI files of types 0 and 1, so drums are what channel 10 plays.
 """
 
 import subprocess
@@ -121,14 +122,18 @@ def described(note, aspect, to_its_end=False):
     if aspect == "notes":
         return identity, to_its_end and (note.get("end"), note.get("fades"))
     channel, kinds = note["channel"], ASPECTS[aspect]
-    course = [(note["start"], note["state"])]
+    # Whether the pedal goes down just before or just after a key is all one.
+    pedal = channel.states[bisect_right(channel.times, note["start"]) - 1].get(("control", 64))
+    course = [(note["start"], note["state"] | {("control", 64): pedal})]
     if to_its_end and aspect != "instrument":
         first = bisect_left(channel.times, note["start"])
         last = bisect_right(channel.times, note.get("fades", note["start"]))
         course += zip(channel.times[first:last], channel.states[first:last], strict=True)
     changes = []
     for time, state in course:
-        settings = frozenset(item for item in state.items() if item[0][0] in kinds)
+        settings = frozenset(
+            item for item in state.items() if item[0][0] in kinds and item[1] is not None
+        )
         if not changes or settings != changes[-1][1]:
             changes.append((time, settings))
     return identity, tuple(changes)

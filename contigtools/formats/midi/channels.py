@@ -15,12 +15,12 @@ from functools import cached_property
 from itertools import count
 from operator import itemgetter
 
-from contigtools.errors import InputError
 from contigtools.formats.midi.keys import HeldKey
 from contigtools.formats.midi.messages import CHANNELS, DRUM_CHANNEL
 from contigtools.formats.midi.sounds import Sound
 
 _PORTS = 256
+_MOST_FURTHER_PORTS = 15  # each channel there repeats all the events of its original
 
 
 @dataclass(eq=False)
@@ -32,15 +32,22 @@ class Strand:
     keys: list[HeldKey]
     depth: int = 0  # 1 and up for notes that lie inside others
 
+    def __post_init__(self) -> None:
+        # Pedal presses at the tick of a release: those that catch the note, and the others.
+        self.catching, self.missing = self.sound.presses(self.keys)
+
     @cached_property
     def must_lead(self) -> bool:
-        return any(map(self.sound.must_lead, self.keys))
+        """Whether a note would change if its channel's events were in a track above."""
+        can_wait = all(map(self.sound.can_wait, self.missing))
+        return not can_wait or any(map(self.sound.is_overtaken, self.keys))
 
 
 @dataclass
 class Plan:
     strands: dict[int, list[Strand]] = field(default_factory=dict)  # by channel, from the top
     copied_ports: dict[int, int] = field(default_factory=dict)  # each further port's original
+    crowded: int = 0  # notes that share a channel though they should not
 
 
 def allocate(strands: list[Strand], reserved: set[int], idle: set[int]) -> Plan:
@@ -84,6 +91,7 @@ class _Allocator:
         self._last_port = max(self._taken, default=0) // CHANNELS
         # By channel and key: when it is held, in time order.
         self._held: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
+        self._catching: dict[int, set[int]] = defaultdict(set)  # by channel
 
     def place(self, strands: list[Strand], home_port: int) -> None:
         """Put strands of different sounds on one port, since a track has just one."""
@@ -92,6 +100,9 @@ class _Allocator:
             chosen = [self._number(strand, port, spare) for strand in strands]
             if None not in chosen:
                 break
+        else:
+            port, chosen = home_port, [self._numbers[strand.sound][0] for strand in strands]
+            self.plan.crowded += sum(len(strand.keys) for strand in strands)
         for strand, number in zip(strands, chosen, strict=True):
             assert number is not None
             if number not in self._numbers[strand.sound]:
@@ -99,6 +110,7 @@ class _Allocator:
                 self._taken.add(CHANNELS * home_port + number)
             channel = CHANNELS * port + number
             self.plan.strands.setdefault(channel, []).append(strand)
+            self._catching[channel] |= strand.catching
             for key in strand.keys:
                 insort(self._held[channel, key.number], (key.start, key.end))
 
@@ -120,15 +132,14 @@ class _Allocator:
                 self.plan.strands[CHANNELS * port + number] = [strand]
 
     def _ports(self, home_port: int) -> Iterable[int]:
-        """Those to try, ending with one that is empty."""
+        """Those to try, ending with a new one while there is any."""
         copies = self.plan.copied_ports
         yield home_port
         yield from [port for port in copies if copies[port] == home_port]
         port = self._last_port + len(copies) + 1
-        if port >= _PORTS:
-            raise InputError(f"these voices need more than the {_PORTS} ports of a MIDI file")
-        copies[port] = home_port
-        yield port
+        if port < _PORTS and len(copies) < _MOST_FURTHER_PORTS:
+            copies[port] = home_port
+            yield port
 
     def _spare(self, port: int) -> list[int]:
         free = (n for n in range(CHANNELS) if _is_free(CHANNELS * port + n, self._taken))
@@ -150,6 +161,8 @@ class _Allocator:
         if not above:
             return True
         if above[-1].voice == strand.voice or strand.must_lead:
+            return False
+        if strand.missing & self._catching[channel]:
             return False
         for key in strand.keys:
             held = self._held[channel, key.number]

@@ -23,8 +23,7 @@ from contigtools.music.piece import MidiEvent, Note
 
 Event = tuple[int, bytes]  # time, and a message for channel 0
 
-_HOLDING_PEDALS = (64, 66)
-_PORTAMENTO, _PORTAMENTO_FROM, _MONO = 65, 84, 126
+_SUSTAIN, _PORTAMENTO, _SOSTENUTO, _PORTAMENTO_FROM, _MONO = 64, 65, 66, 84, 126
 # Parameter numbers, data entry and modes: these do something else if they are sent again.
 _UNREPEATABLE_CONTROLS = frozenset((6, 38, _PORTAMENTO_FROM, *range(96, 102), *range(120, 128)))
 
@@ -41,6 +40,10 @@ class Sound:
         self.is_bound = any(_joins_notes(data) for _, data in events)  # a copy would differ
         self._times = [time for time, _ in events]
         self._programs = [place for place, (_, data) in enumerate(events) if data[0] == PROGRAM]
+        self._presses: dict[int, list[int]] = defaultdict(list)  # places, by time
+        for place, (time, data) in enumerate(events):
+            if data[0] == CONTROL and data[1] in (_SUSTAIN, _SOSTENUTO) and data[2] >= 64:
+                self._presses[time].append(place)
 
     def places(self, key: HeldKey) -> tuple[int, int]:
         """How many of the events come before the key goes down, and before it comes up."""
@@ -51,17 +54,22 @@ class Sound:
         place = bisect_right(self._times, time)
         return max(place - events_after, bisect_left(self._times, time)) if events_after else place
 
-    def must_lead(self, key: HeldKey) -> bool:
-        """Whether the note would change if all the events of a tick came before its strokes."""
-        if not (key.touch.events_after or key.touch.events_after_release):
-            return False
-        down, up = self.places(key)
-        if down < self._place(key.start, 0):
-            return True
-        return any(
-            data[0] == CONTROL and data[1] in _HOLDING_PEDALS and data[2] >= 64
-            for _, data in self.events[up : self._place(key.end, 0)]
-        )
+    def is_overtaken(self, key: HeldKey) -> bool:
+        """Whether an event follows the key's going down within the tick."""
+        return bool(key.touch.events_after) and self.places(key)[0] < self._place(key.start, 0)
+
+    def presses(self, keys: Iterable[HeldKey]) -> tuple[set[int], set[int]]:
+        """The places of pedal presses just before a key comes up, and of those just after."""
+        catching: set[int] = set()
+        missing: set[int] = set()
+        for key in keys if self._presses else ():
+            for place in self._presses.get(key.end, ()):
+                (catching if place < self.places(key)[1] else missing).add(place)
+        return catching, missing
+
+    def can_wait(self, press: int) -> bool:
+        """Whether a pedal press may come after the rest of its tick."""
+        return self.events[press][1][1] == _SUSTAIN and press in self.repeatable
 
     def programs(self, keys: Iterable[HeldKey] | None = None) -> set[int]:
         """The places of the program changes: all, or those that these keys are struck under."""

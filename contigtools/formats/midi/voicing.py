@@ -13,29 +13,39 @@ _MOST_ECHOES = 16  # tracks that repeat a channel's events; there may be thousan
 
 
 def voice_tracks(plan: Plan, with_drums: set[int]) -> dict[tuple[int, int], OutputTrack]:
-    """By voice and port, from the top. `with_drums` are the channels that have drum strokes.
-
-    A channel's events go into the first track that uses it. The others echo what they safely can,
-    for programs that read each track on its own. Those show a track's first program as its
-    instrument, so a channel gets only the programs that its notes need.
-    """
+    """By voice and port, from the top. `with_drums` are the channels that have drum strokes."""
     tracks: dict[tuple[int, int], OutputTrack] = {}
-    copies = Counter(strands[0].sound for strands in plan.strands.values())
+    uses = Counter(strand.sound for strands in plan.strands.values() for strand in strands)
     for channel, strands in plan.strands.items():
         port, number = divmod(channel, CHANNELS)
         sound = strands[0].sound
-        programs = sound.programs()
-        for index, strand in enumerate(strands):
-            if index:
-                places = sound.repeatable & sound.programs(strand.keys)
-                places |= sound.repeatable - programs if index <= _MOST_ECHOES else set()
-            else:
-                places = set(range(len(sound.events)))
-                if copies[sound] > 1 and not (sound.is_bound or channel in with_drums):
-                    places -= programs - sound.programs(k for each in strands for k in each.keys)
+        all_programs = uses[sound] == 1 or sound.is_bound or channel in with_drums
+        for strand, places in zip(strands, _dealt(strands, all_programs), strict=True):
             track = tracks.setdefault((strand.voice, port), OutputTrack(port))
             _fill(track, strand, places, number)
     return dict(sorted(tracks.items()))
+
+
+def _dealt(strands: list[Strand], all_programs: bool) -> list[set[int]]:
+    """The places of the events that each of a channel's tracks gets.
+
+    The first gets them all, and the others echo what they safely can, for software that reads each
+    track on its own. That shows one program as the instrument, so each gets only those it needs.
+    """
+    sound = strands[0].sound
+    programs = sound.programs()
+    needed = [sound.programs(strand.keys) for strand in strands]
+    dealt = [set(range(len(sound.events))) - (set() if all_programs else programs - needed[0])]
+    for index, own in enumerate(needed[1:], 1):
+        dealt[0] |= own - sound.repeatable
+        echoes = sound.repeatable - programs if index <= _MOST_ECHOES else set()
+        dealt.append(own & sound.repeatable | echoes)
+    waiting: set[int] = set()  # pedal presses that must follow a release in a track below
+    for strand, places in zip(reversed(strands), reversed(dealt), strict=True):
+        places |= strand.missing
+        places -= places & waiting
+        waiting |= strand.missing
+    return dealt
 
 
 def _fill(track: OutputTrack, strand: Strand, places: Iterable[int], number: int) -> None:

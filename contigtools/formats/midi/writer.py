@@ -56,7 +56,9 @@ def write(piece: Piece, separation: Separation) -> Output:
     for track in tracks:
         track.heading += [devices[track.port]] if track.port in devices else []
     rounded = f"times were rounded to MIDI ticks, {clock.ticks} to the quarter note"
-    report = piece.report if clock.is_exact else piece.report.plus(None, rounded)
+    crowded = f"MIDI channels ran out; notes in voices that may not sound the same: {plan.crowded}"
+    notices = [rounded] * (not clock.is_exact) + [crowded] * bool(plan.crowded)
+    report = piece.report.plus(None, *notices)
     return Output(file_bytes(tracks, clock.ticks, clock.at(piece.length)), report)
 
 

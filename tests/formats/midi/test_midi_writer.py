@@ -145,13 +145,13 @@ def test_drums_and_melody_stay_on_the_channels_that_were_set_for_them():
     assert not differences(source, result)
 
 
-def test_each_program_of_a_channel_gets_a_track_with_only_that_program():
-    piece = read(midi([(0, program(73)), *note(72), (4, program(56)), *note(60, start=4)]), "test")
-    found = events_of(written(piece, [1, 2]))
-    assert [(track, m.program) for track, _, m in found if hasattr(m, "program")] == [
-        (1, 73),
-        (2, 56),
-    ]
+@pytest.mark.parametrize("others", [0, 14])
+def test_each_program_of_a_channel_gets_a_track_with_only_that_program(others):
+    changing = [(0, program(73)), *note(72), (4, program(56)), *note(60, start=4)]
+    piece = read(midi(changing, *(note(40, n) for n in PITCHED[1 : 1 + others])), "test")
+    found = events_of(written(piece, [each.part for each in piece.notes]))
+    programs = [(track, m.program) for track, _, m in found if hasattr(m, "program")]
+    assert programs == [(1, 73), (2, 56)]
 
 
 def test_a_source_keeps_its_ports():
@@ -262,3 +262,21 @@ def test_grace_notes_are_heard_before_their_beat_and_read_back():
 def test_rounding_leaves_a_note_some_length():
     piece = Piece("test", 100_000, [Note(0, 1, 60)], length=1)
     assert read(bytes_of(piece, "midi"), "test").notes[0].duration == 1
+
+
+def test_many_streams_share_a_channel_though_the_pedal_follows_their_releases():
+    def beat(time):
+        pedal = [(time + 4, control(64, 0)), (time + 4, control(64, 127))]
+        return note(60 + time % 7, start=time) + pedal
+
+    source = midi([event for time in range(0, 400, 4) for event in beat(time)])
+    result = written(read(source, "test"), range(1, 101))
+    assert not differences(source, result)
+    assert {port for _, port, _ in places(result)} == {0}
+
+
+def test_running_out_of_ports_is_reported():
+    piece = Piece("test", 1, [Note(0, 4, 60)] * 242, 4)
+    data, report = write(piece, Separation.of(range(1, 243)))
+    assert report.notices[0].endswith("may not sound the same: 2")
+    assert notes_of(read(data, "test")) == notes_of(piece)
