@@ -8,7 +8,6 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from multiprocessing.context import BaseContext
 from queue import Queue
 from threading import Thread
 from typing import Any, TypeVar
@@ -26,10 +25,10 @@ _function: Callable[[Any], Any]  # in a worker
 
 @contextmanager
 def parallel_map(
-    function: Callable[[Item], Value], jobs: int, context: BaseContext | None = None
+    function: Callable[[Item], Value], jobs: int
 ) -> Iterator[Callable[[Iterator[Item]], Iterator[Value]]]:
     """Gives a map of `function`, which is pickled once for each worker. Leaving ends them all."""
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (function,))
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(function,))
     try:
         yield partial(_in_order, pool, _ITEMS_AHEAD_PER_JOB * jobs)
     except BrokenProcessPool:

@@ -50,7 +50,7 @@ def test_notes_markings_and_bars_read_back(compressed):
         ("key_signature", "f#"),
         ("tempo", "72"),
     }
-    assert again.references == [("COM", "A & B"), ("OTL", '<b>"Air"</b>?')]
+    assert again.references == [("COM", "A & B"), ("OTL", r'<b>"Air"</b>\x07')]
 
 
 def test_accidentals_tuplets_and_ids():

@@ -156,6 +156,15 @@ def test_keys_pin_a_passage_and_the_saved_table_loses_nothing(visit, html, piece
     assert table.read(saved.read_bytes(), "") == replace(piece, notes=notes)
 
 
+def test_the_saved_table_keeps_bytes_that_are_not_utf8(visit, run, tmp_path):
+    title = b"!!!OTL: Pi\xe8ce " + "é\U0001d4a9".encode()
+    (tmp_path / "a.krn").write_bytes(title + b"\n**kern\t**kern\n4c\t4e\n4d\t4f\n*-\t*-\n")
+    page = visit(run("vsep-show --policy ga1 a.krn --to html").stdout)
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("2")
+    assert title in save(page, tmp_path).read_bytes()
+
+
 def test_connect_keeps_a_moved_note_where_it_was_put(visit, run, fugue, tmp_path):
     page = visit(run(f"connect '{fugue}' | vsep-show --to html").stdout)
     position = bar(page, 90).get_attribute("data-note")
