@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from importlib import import_module
 from io import BytesIO
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from contigtools.errors import InputError as InputError
-from contigtools.formats import Hints, InputFormat, Output, OutputFormat
+from contigtools.formats import Hints, InputFormat, Output, OutputFormat, TimeUnit
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
 from contigtools.music.text import check_encoding
@@ -26,12 +27,23 @@ from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.settings import Settings
 from contigtools.streams import cutting, reading
 from contigtools.streams.saving import choose_format, save
+from contigtools.timing.played import add_played_time
 
 if TYPE_CHECKING:
     from contigtools.metrics.counts import Counts
 
-# A path, a file's bytes, a piece, a music21 stream or a table of notes.
-Music: TypeAlias = str | os.PathLike[str] | bytes | Piece | Iterable[Any]
+# A path, a file's bytes, a piece, a table of notes, or an object of music21, partitura or
+# pretty_midi.
+Music: TypeAlias = str | os.PathLike[str] | bytes | Piece | Iterable[Any] | Any
+
+_OBJECTS = {
+    ("music21", "Stream"): ("music21_streams", "from_stream"),
+    ("pretty_midi", "PrettyMIDI"): ("pretty_midi_scores", "from_pretty_midi"),
+    **{
+        ("partitura", name): ("partitura_scores", "from_partitura")
+        for name in ("Score", "PartGroup", "Part", "Performance", "PerformedPart")
+    },
+}
 
 
 @dataclass(slots=True)
@@ -105,6 +117,12 @@ class Result:
 
         return to_score(self.to_bytes("musicxml"))
 
+    def to_frame(self) -> Any:
+        """A `pandas.DataFrame` with the columns of TSV, and a row for each note."""
+        from contigtools.formats.objects.arrays import as_frame
+
+        return as_frame(self.to_bytes("tsv"))
+
     def __repr__(self) -> str:
         counts = f"{len(self.piece.notes)} notes in {len(set(self.voices))} voices"
         return f"<Result {self.piece.name!r}: {counts}>"
@@ -115,15 +133,16 @@ def read(
     format: InputFormat | None = None,
     *,
     encoding: str | None = None,
+    time_unit: TimeUnit | None = None,
 ) -> Iterator[Piece]:
     """Each piece of a file, given by its path or its content."""
-    check_encoding(encoding)
+    hints = _hints(encoding, time_unit)
     if format:
         _check_format(format, get_args(InputFormat))
     if isinstance(file, bytes):
-        sources = cutting.cut(BytesIO(file), "bytes", format, Hints(encoding))
+        sources = cutting.cut(BytesIO(file), "bytes", format, hints)
     else:
-        sources = cutting.sources([os.fspath(file)], format, Hints(encoding))
+        sources = cutting.sources([os.fspath(file)], format, hints)
     return (source.read() for source in sources)
 
 
@@ -143,6 +162,7 @@ def separate(
     merge: bool = False,
     mono: bool = False,
     encoding: str | None = None,
+    time_unit: TimeUnit | None = None,
 ) -> Result:
     """Give every note of one piece a voice. The options are those of `connect`.
 
@@ -161,47 +181,76 @@ def separate(
         lines,
         load_players(players),
     )
-    piece = _one_piece(music, encoding)
+    piece = _one_piece(music, _hints(encoding, time_unit))
     return Result(*separating.separate(reduce_to_mono(piece) if mono else piece, settings))
 
 
-def evaluate(estimate: Result | Music, reference: Music | None = None) -> Counts:
+def evaluate(
+    estimate: Result | Music,
+    reference: Music | None = None,
+    *,
+    policy: str | os.PathLike[str] | None = None,
+    layers: bool = False,
+    encoding: str | None = None,
+    time_unit: TimeUnit | None = None,
+) -> Counts:
     """Score voices against the parts of `reference`, or else against their own source's parts.
 
-    Add the counts of several pieces to pool them.
+    The options are those of `vsep-eval`. Add the counts of several pieces to pool them.
     """
     from contigtools.metrics.reference import reference_of
     from contigtools.metrics.reference_files import References
     from contigtools.pipeline.judging import judge
 
-    piece = _one_piece(estimate)
+    hints = _hints(encoding, time_unit)
+    piece = _one_piece(estimate, hints)
     truth = None
     if isinstance(reference, str | os.PathLike):
-        truth = References([os.fspath(reference)], mono=False).find(piece.name, 0)
+        truth = References([os.fspath(reference)], False, hints, layers).find(piece.name, 0)
     elif reference is not None:
-        truth = reference_of(_one_piece(reference))
-    return judge(piece, None, truth)[2].counts
+        truth = reference_of(_one_piece(reference, hints), layers=layers)
+    settings = Settings(load_policy(os.fspath(policy))) if policy else None
+    counts = judge(piece, settings, truth, layers=layers)[2].counts
+    if counts.separated and not policy:
+        warnings.warn("the notes came without voices, so contigtools' own are scored", stacklevel=2)
+    return counts
 
 
-def _one_piece(music: Result | Music, encoding: str | None = None) -> Piece:
+def _hints(encoding: str | None, time_unit: TimeUnit | None) -> Hints:
+    if time_unit not in (None, *get_args(TimeUnit)):
+        raise InputError(f"no time unit {time_unit!r}; choose from {', '.join(get_args(TimeUnit))}")
+    return Hints(check_encoding(encoding), time_unit)
+
+
+def _one_piece(music: Result | Music, hints: Hints) -> Piece:
     if isinstance(music, Result):
-        return replace(music.piece, recorded=music.separation)
+        return replace(music.piece, recorded=music.separation, unvoiced_line=0)
     if isinstance(music, Piece):
         return music
     if isinstance(music, str | os.PathLike | bytes):
-        pieces = read(music, encoding=encoding)
-    elif "music21" in sys.modules and isinstance(music, sys.modules["music21"].stream.Stream):
-        from contigtools.formats.objects.music21_streams import from_stream
-
-        return from_stream(music)
+        pieces = read(music, encoding=hints.encoding, time_unit=hints.time_unit)
+    elif piece := _from_library(music):
+        return piece
     else:
         from contigtools.formats.objects.arrays import as_tsv
 
-        pieces = iter(reading.read(as_tsv(music), "notes", "tsv"))
+        pieces = iter(reading.read(as_tsv(music), "notes", "tsv", hints.time_unit))
     piece = next(pieces)
     if next(pieces, None):
         raise InputError("this holds several pieces: loop over contigtools.read(...)")
     return piece
+
+
+def _from_library(music: object) -> Piece | None:
+    """Goes by the names of its classes, so that no library is imported to ask."""
+    for kind in type(music).__mro__:
+        if found := _OBJECTS.get((kind.__module__.partition(".")[0], kind.__name__)):
+            module, function = found
+            reader = getattr(import_module(f"contigtools.formats.objects.{module}"), function)
+            piece: Piece = reader(music)
+            add_played_time(piece)
+            return piece
+    return None
 
 
 def _check_format(format: str, allowed: tuple[str, ...]) -> None:

@@ -19,6 +19,7 @@ from contigtools.music.voices import Separation
 Row = dict[str, Cell]
 
 POOLED = "pooled"
+_SEPARATED = "pieces that vsep-eval separated itself, to score its own voices: {}"
 _ERROR_COLUMNS = (
     "bar",
     "beat",
@@ -76,6 +77,7 @@ class Scored(NamedTuple):
             **{column: getattr(counts, column) for column in _MISMATCHES},
             "policy": self.policy,
             "used_staves": int(self.used_staves),
+            "separated": counts.separated,
         }
 
 
@@ -110,11 +112,13 @@ def _errors(piece: Piece, separation: Separation, evaluation: Evaluation) -> Ite
 def write_report(pieces: Iterable[Scored], format: str, errors: bool, path: str | None) -> None:
     """Nothing is written if no piece could be scored."""
     with open_output(path) as write:
-        rows = _with_pooled(pieces)
+        rows = _with_pooled(pieces, is_on_screen=format == "terminal" and path in (None, "-"))
         if format == "tsv":
             for position, piece in enumerate(rows):
-                header = ["piece", *_ERROR_COLUMNS] if errors else list(piece.row())
-                body = [[piece.name, *error.values()] for error in piece.errors]
+                header = ["piece", *_ERROR_COLUMNS, "separated"] if errors else list(piece.row())
+                body = [
+                    [piece.name, *error.values(), piece.counts.separated] for error in piece.errors
+                ]
                 body = body if errors else [list(piece.row().values())]
                 write(tsv_of(body if position else chain([header], body)))
         elif table := list(rows):
@@ -124,7 +128,7 @@ def write_report(pieces: Iterable[Scored], format: str, errors: bool, path: str 
             write(text.encode())
 
 
-def _with_pooled(pieces: Iterable[Scored]) -> Iterator[Scored]:
+def _with_pooled(pieces: Iterable[Scored], is_on_screen: bool) -> Iterator[Scored]:
     """The pieces, each with its caveats on standard error, and then their sum."""
     total, policies, used_staves = Counts(), set(), False
     for piece in pieces:
@@ -141,6 +145,8 @@ def _with_pooled(pieces: Iterable[Scored]) -> Iterator[Scored]:
         policies.add(piece.policy)
         used_staves |= piece.used_staves
         yield piece
+    if total.separated and not is_on_screen:
+        messages.notice(_SEPARATED.format(total.separated))
     if policies:
         yield Scored(POOLED, total, None, " ".join(sorted(filter(None, policies))), used_staves)
 
@@ -150,7 +156,9 @@ def _json(table: list[Scored], errors: bool) -> str:
 
     table = [p._replace(name=as_unicode(p.name), policy=as_unicode(p.policy)) for p in table]
     pieces = [{**p.row(), **({"errors": p.errors} if errors else {})} for p in table[:-1]]
-    return json.dumps({"pieces": pieces, POOLED: table[-1].row()}, indent=2) + "\n"
+    pooled = table[-1].row()
+    separated = pooled.pop("separated")
+    return json.dumps({"separated": separated, "pieces": pieces, POOLED: pooled}, indent=2) + "\n"
 
 
 def _screen(table: list[Scored], path: str | None) -> str:
@@ -188,6 +196,10 @@ def _screen(table: list[Scored], path: str | None) -> str:
                     links.add_row(*(Text(_plain(cell)) for cell in error.values()))
                 console.print(Text(f"wrong links in {printable(piece.name)}", "bold"), links, "")
         console.print(scores)
+        if pooled.counts.separated:
+            note = _SEPARATED.format(pooled.counts.separated)
+            ours = " ".join(sorted({piece.policy for piece in pieces if piece.counts.separated}))
+            console.print(Text(f"{note.capitalize()} (policy {printable(ours)})."))
         if pooled.used_staves:
             console.print("The source's staves and stems counted as evidence (--use-staves).")
     return captured.get()

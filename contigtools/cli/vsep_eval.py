@@ -41,6 +41,9 @@ def command(
     ] = None,
     parts: Parts = None,
     merge: Merge = False,
+    layers: Annotated[
+        bool, Option("--layers", help="Take each sub-spine or <voice> of a part as a voice.")
+    ] = False,
     to: Annotated[Format | None, Option(help="The output's format. [default: terminal]")] = None,
     output: OutputFile = None,
     from_: From = None,
@@ -58,27 +61,30 @@ def command(
       contigs --mono *.krn | connect | vsep-eval
       connect fugue.krn | vsep-eval --errors
       vsep-eval --reference fugue.krn other-program.mid
+      vsep-eval --layers --reference sonata.krn other-program.musicxml
     """
     format: Format = choose_format(to, output, get_args(Format))
-    settings = None
+    if reference and (parts or merge) and not policy:
+        raise InputError("with --reference, --part and --merge need --policy, which separates")
+    if layers and mono:
+        raise InputError("--mono keeps only each part's first layer: drop it or --layers")
+    hints, settings = Hints(encoding, time_unit), None
     if policy or parts or merge:
         settings = Settings(
             load_policy(policy or DEFAULT_POLICY), parts=tuple(parts or ()), merge=merge
         )
 
-    score = partial(_score, settings, errors)
+    score = partial(_score, settings, layers, errors)
 
     def against(references: References) -> Iterator[Scored]:
-        inputs = Reading(
-            files, from_, mono and settings is not None, jobs, Hints(encoding, time_unit)
-        )
+        inputs = Reading(files, from_, mono and settings is not None, jobs, hints)
         for position, outcome in enumerate(outcomes(_as_it_is, inputs)):
             result = None
             if piece := outcome.value:
                 try:
                     result = score(piece, references.find(piece.name, position))
                 except InputError as error:
-                    outcome.failure = f"{outcome.name}: {error.cause}"
+                    outcome.failure = str(_located(error, outcome.name))
             report(outcome)
             if result:
                 yield result
@@ -86,16 +92,29 @@ def command(
     if reference and "-" in reference and "-" in (files or ["-"]):
         raise InputError("standard input cannot be both the reference and what is scored")
     if reference:
-        pieces = against(References(reference, mono, Hints(encoding, time_unit)))
+        pieces = against(References(reference, mono, hints, layers))
     else:
-        pieces = results(score, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)))
+        pieces = results(score, Reading(files, from_, mono, jobs, hints))
     write_report(pieces, format, errors, output)
 
 
 def _score(
-    settings: Settings | None, errors: bool, piece: Piece, truth: Reference | None = None
+    settings: Settings | None,
+    layers: bool,
+    errors: bool,
+    piece: Piece,
+    truth: Reference | None = None,
 ) -> Scored:
-    return scored(*judge(piece, settings, truth), errors)
+    return scored(*judge(piece, settings, truth, layers=layers), errors)
+
+
+def _located(error: InputError, name: str) -> InputError:
+    """A fault of the reference has its own file."""
+    return (
+        InputError(str(error), file=name)
+        if error.file
+        else InputError(error.cause, error.line, name)
+    )
 
 
 def _as_it_is(piece: Piece) -> Piece:

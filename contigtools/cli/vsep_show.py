@@ -26,9 +26,11 @@ from contigtools.cli.runner import Reading
 from contigtools.errors import InputError
 from contigtools.formats import Hints, Output
 from contigtools.formats.kern.record import was_edited
+from contigtools.metrics.reference import check_no_gaps
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoding_notices
 from contigtools.music.voices import Separation
+from contigtools.pipeline.judging import given_voices
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import PIANO_POLICY, Policy
 from contigtools.separation.separating import cut_into_contigs, separate
@@ -93,6 +95,8 @@ def command(
         raise InputError(
             "--parts draws the source as it is: drop --policy, --piano, --part and --merge"
         )
+    if reference is not None and (parts or merge) and not policy:
+        raise InputError("with --reference, --part and --merge need --policy, which separates")
     references = None
     if reference is not None:
         from contigtools.metrics.reference_files import References
@@ -169,10 +173,14 @@ class _Drawing:
 
         as_it_is = self.source_parts or (not self.anew and was_edited(piece))
         recorded = None if self.anew else piece.recorded
+        if not self.source_parts:
+            check_no_gaps(piece)
         if as_it_is:
             separation = _parts_as_voices(piece)
         elif recorded and recorded.is_connected:
             separation = recorded
+        elif self.references and not self.anew:
+            separation = given_voices(piece)
         elif recorded and any(recorded.contigs):
             separation = cut_into_contigs(piece)
         else:

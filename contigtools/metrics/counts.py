@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from math import log2
 
 from contigtools.separation.assignment import cheapest_assignment
@@ -36,9 +36,14 @@ class Counts:
     missing_notes: int = 0  # in the reference only: they count as errors
     doubled_notes: int = 0  # more copies than the reference has: their links count
     unscored_notes: int = 0  # unknown to the reference: stepped over
+    separated: int = field(default=0, compare=False)  # pieces that were separated to be scored
 
     def __add__(self, other: Counts) -> Counts:
         return Counts(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+    def __radd__(self, zero: int) -> Counts:
+        """For `sum`, which starts from 0."""
+        return Counts() + self if zero == 0 else NotImplemented
 
     @property
     def precision(self) -> float | None:

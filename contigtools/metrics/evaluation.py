@@ -8,7 +8,7 @@ from typing import NamedTuple
 from contigtools.errors import InputError
 from contigtools.metrics import counts as lists
 from contigtools.metrics.counts import Counts
-from contigtools.metrics.reference import Reference, align, value_of
+from contigtools.metrics.reference import Reference, align, source_parts, value_of
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 
@@ -37,12 +37,17 @@ def links_of(piece: Piece, separation: Separation) -> list[Link]:
 
 
 def evaluate(
-    piece: Piece, separation: Separation, reference: Reference | None = None
+    piece: Piece,
+    separation: Separation,
+    reference: Reference | None = None,
+    *,
+    layers: bool = False,
 ) -> Evaluation:
-    """Score the voices against `reference`, or else against the piece's own parts."""
+    """Score the voices against `reference`, or else against the piece's own parts or `layers`."""
     voiced = _voiced(piece, separation)
     if reference is None:
-        truth = [(value_of(n), n.part) for n in piece.notes if n.part and n.duration]
+        parts = zip(piece.notes, source_parts(piece, layers=layers), strict=True)
+        truth = [(value_of(note), part) for note, part in parts if part and note.duration]
         values = [value_of(piece.notes[position]) for position in voiced]
         if voiced and not truth:
             raise InputError("no note has a source part to be scored against: give a reference")

@@ -11,6 +11,7 @@ from contigtools.errors import InputError
 from contigtools.metrics.counts import Labelled, Value
 from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.timing.played import has_own_seconds
 
 TOLERANCE = 0.01  # quarter notes or seconds: covers the rounding of MIDI ticks and decimals
 
@@ -34,13 +35,30 @@ def value_of(note: Note) -> Value:
     return note.onset, -note.pitch, -note.duration
 
 
-def reference_of(piece: Piece) -> Reference:
+def source_parts(piece: Piece, *, layers: bool = False) -> list[int]:
+    """Each note's part, or 0. With `layers`, the layers of all parts are numbered from the top."""
+    if not layers:
+        return [note.part for note in piece.notes]
+    places = sorted({(note.part, note.layer) for note in piece.notes if note.part})
+    numbers = {place: number for number, place in enumerate(places, 1)}
+    return [numbers.get((note.part, note.layer), 0) for note in piece.notes]
+
+
+def check_no_gaps(piece: Piece) -> None:
+    if piece.unvoiced_line:
+        raise InputError("voice is empty here, but filled in other rows", piece.unvoiced_line)
+
+
+def reference_of(piece: Piece, *, layers: bool = False) -> Reference:
     """The source parts of a piece or, if it has none, its voices."""
     notes = piece.notes
-    labels: Sequence[int] = [note.part for note in notes]
-    if piece.recorded and not any(labels):
-        labels = piece.recorded.voices
-    in_seconds = piece.midi_events is not None and piece.is_performed
+    labels: Sequence[int] = source_parts(piece, layers=layers)
+    if not any(labels):
+        check_no_gaps(piece)
+        labels = piece.recorded.voices if piece.recorded else labels
+    # A table in seconds is held at the default tempo; any other table's onsets are quarter notes.
+    by_the_clock = has_own_seconds(piece) and meter.seconds(piece)(2 * piece.ticks_per_quarter) == 1
+    in_seconds = piece.is_performed and (piece.midi_events is not None or by_the_clock)
     listed = [
         ListedNote(*span, note.pitch, label)
         for note, span, label in zip(notes, _spans(piece, notes, in_seconds), labels, strict=True)
@@ -94,6 +112,8 @@ def align(
         raise InputError(
             f"only {found} of the reference's {len(truth)} notes are here with their pitch and"
             f" their onset in {unit}: is it the same music, with the same timing?"
+            + " See also --time-unit."
+            * (piece.source == "tsv")
         )
     return truth, values
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from io import BytesIO
 from math import isfinite
 
 from contigtools.errors import InputError
-from contigtools.formats import NO_HINTS, Hints
+from contigtools.formats import NO_HINTS, Hints, TimeUnit
 from contigtools.formats.tsv.cells import Columns
 from contigtools.formats.tsv.names import roles_of
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
@@ -27,8 +28,14 @@ TRUTH_ENDING = ".truth.tsv"
 class References:
     """The references in some files and folders, and which one goes with which piece."""
 
-    def __init__(self, paths: Iterable[str], mono: bool = False, hints: Hints = NO_HINTS) -> None:
-        self._mono, self._hints = mono, hints
+    def __init__(
+        self,
+        paths: Iterable[str],
+        mono: bool = False,
+        hints: Hints = NO_HINTS,
+        layers: bool = False,
+    ) -> None:
+        self._read = partial(read_references, mono=mono, hints=hints, layers=layers)
         self._given: list[tuple[str, Reference]] = []
         self._in_folders: dict[str, list[str]] = {}  # paths by stem, read only when needed
         self._has_folder = False
@@ -38,7 +45,7 @@ class References:
                 for name in sorted(os.listdir(path)):
                     self._in_folders.setdefault(_stem(name), []).append(os.path.join(path, name))
             else:
-                self._given += read_references(path, mono, hints)
+                self._given += self._read(path)
 
     def find(self, name: str, position: int) -> Reference:
         """The only reference; or else the one of that name, ending aside; or else by position."""
@@ -59,7 +66,7 @@ class References:
         if len(paths) > 1:
             raise InputError(f"more than one reference has its name: {', '.join(paths)}")
         if paths:
-            return next(read_references(paths[0], self._mono, self._hints))[1]
+            return next(self._read(paths[0]))[1]
         if position >= len(given) or self._has_folder:
             raise InputError("no reference has its name")
         return given[position][1]
@@ -75,7 +82,7 @@ def _stem(name: str) -> str:
 
 
 def read_references(
-    path: str, mono: bool, hints: Hints = NO_HINTS
+    path: str, mono: bool, hints: Hints = NO_HINTS, layers: bool = False
 ) -> Iterator[tuple[str, Reference]]:
     """Each piece of a file, by name. `-` is standard input."""
     file = "stdin" if path == "-" else printable(path)
@@ -83,17 +90,17 @@ def read_references(
         data = stream.read(MAX_BYTES + 1)
     try:
         check_size(data)
-        if truth := _truth_table(data):
+        if truth := _truth_table(data, hints.time_unit):
             yield path, truth
             return
         for source in cut(BytesIO(data), file, None, hints, "stdin" if path == "-" else path):
             piece = source.read()
-            yield piece.name, reference_of(reduce_to_mono(piece) if mono else piece)
+            yield piece.name, reference_of(reduce_to_mono(piece) if mono else piece, layers=layers)
     except InputError as error:
         raise InputError(error.cause, error.line, file) from None
 
 
-def _truth_table(data: bytes) -> Reference | None:
+def _truth_table(data: bytes, unit: TimeUnit | None) -> Reference | None:
     """A table without durations: onset in seconds, pitch and part. None for anything else."""
     if not data or starts_as_humdrum(data) or recognise(data) != "tsv":
         return None
@@ -102,7 +109,7 @@ def _truth_table(data: bytes) -> Reference | None:
     except InputError:  # the reader of notes knows more names, or else says the same
         return None
     names = [name.lower() for name in header]
-    if "duration" in names or not ("part" in names or roles_of(header).missing):
+    if "duration" in names or (not roles_of(header).missing and (unit or "part" not in names)):
         return None
     for name in "onset", "pitch", "part":
         if names.count(name) != 1:

@@ -1,40 +1,62 @@
-"""Scores a piece: the voices that it came with, or else those that a policy finds."""
+"""Scores a piece: the voices that it came with, or else those that a policy finds.
+
+Beside a reference nothing stands in for missing voices, since they are another program's answer.
+"""
 
 from dataclasses import replace
 
 from contigtools.errors import InputError
 from contigtools.formats.kern.record import was_edited
+from contigtools.formats.tsv.names import SOURCE_VOICE
 from contigtools.metrics.evaluation import Evaluation, check_blind, evaluate
-from contigtools.metrics.reference import Reference
+from contigtools.metrics.reference import Reference, check_no_gaps, source_parts
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
-from contigtools.separation.separating import Separated, separate
+from contigtools.separation.separating import separate
 from contigtools.separation.settings import Settings
+
+_TABLES = ("tsv", "table")  # their `part` column is the truth, never an estimate
 
 
 def judge(
-    piece: Piece, settings: Settings | None, reference: Reference | None
+    piece: Piece, settings: Settings | None, reference: Reference | None, *, layers: bool = False
 ) -> tuple[Piece, Separation, Evaluation]:
-    piece, separation = _voices_to_score(piece, settings, has_reference=reference is not None)
-    check_blind(piece, separation, reference)
-    return piece, separation, evaluate(piece, separation, reference)
-
-
-def _voices_to_score(piece: Piece, settings: Settings | None, *, has_reference: bool) -> Separated:
-    """Without settings, the voices that the piece came with.
-
-    If it has none, its parts stand for them beside a reference; otherwise it is separated,
-    blind to its instruments.
-    """
-    if was_edited(piece) and not has_reference:
+    """It separates, blind to the instruments, if given settings or if nothing else is to score."""
+    check_no_gaps(piece)
+    if was_edited(piece) and reference is None:
         raise InputError(
             "the notes were changed or split after connect, so their source parts are no longer"
             " known: give --reference"
         )
-    if not settings and piece.recorded and piece.recorded.is_connected:
-        return Separated(piece, piece.recorded)
-    if not settings and has_reference and any(note.part for note in piece.notes):
-        return Separated(piece, Separation.of([note.part for note in piece.notes]))
-    settings = settings or Settings(load_policy())
-    return separate(piece, replace(settings, merge=settings.merge or not settings.parts))
+    has_voices = piece.recorded is not None and piece.recorded.is_connected
+    separates = settings is not None or not (has_voices or reference is not None)
+    if separates:
+        settings = settings or Settings(load_policy())
+        blind = replace(settings, merge=settings.merge or not settings.parts)
+        piece, separation = separate(piece, blind)
+    else:
+        separation = given_voices(piece, layers=layers)
+    check_blind(piece, separation, reference)
+    evaluation = evaluate(piece, separation, reference, layers=layers)
+    evaluation.counts.separated = int(separates)
+    return piece, separation, evaluation
+
+
+def given_voices(piece: Piece, *, layers: bool = False) -> Separation:
+    """Those of its record or its `voice` column; or else a score's parts, or their layers."""
+    notes = piece.notes
+    if piece.recorded and piece.recorded.is_connected:
+        return piece.recorded
+    if piece.source == "partitura" and not piece.recorded:
+        at = piece.extra_columns.index(SOURCE_VOICE)  # alone, since the ids tell the true parts
+        labels = sorted({note.extra[at] for note in notes}, key=lambda label: (len(label), label))
+        numbers = {label: number for number, label in enumerate(labels, 1)}
+        return Separation.of([numbers[note.extra[at]] for note in notes])
+    if piece.source in _TABLES:
+        fault = "no column named voice gives its notes a voice"
+    elif piece.recorded or not any(note.part for note in notes):
+        fault = "its notes have no voices"
+    else:
+        return Separation.of(source_parts(piece, layers=layers))
+    raise InputError(f"{fault}; to score ours instead, give --policy")

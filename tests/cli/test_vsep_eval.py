@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,55 @@ def test_ga1_on_the_second_book(run, shared):
     fugues = shared / "corpus/test/wtc-ii"
     result = run(f"vsep-eval --mono --policy ga1 --to json {fugues}/*.krn")
     assert json.loads(result.stdout)["pooled"]["tr_f1"] >= 0.964
+
+
+JOBS = Path(__file__).parents[1] / "cases" / "jobs"
+AGAINST = f"--reference {JOBS}/ref.krn"
+
+
+@pytest.mark.parametrize("program", ["vsep-eval", "vsep-show"])
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (f"{{}} {AGAINST} {JOBS}/rival-blank-cell.csv", "cell.csv:11: voice is empty"),
+        (f"{{}} --policy ga1 {JOBS}/rival-blank-cell.csv", "cell.csv:11: voice is empty"),
+        (f"{{}} {AGAINST} {JOBS}/rival-no-voice-column.csv", "no column named voice"),
+        (f"sed s/voice/part/ {JOBS}/rival.csv | {{}} {AGAINST}", "no column named voice"),
+        (f"contigs {JOBS}/ref.krn | {{}} {AGAINST}", "have no voices"),
+        (f"{{}} {AGAINST} --merge {JOBS}/rival.csv", "need --policy"),
+        (
+            r"printf '**onset\t**duration\t**pitch\t**voice\n0\t1\t60\t1\n1\t1\t62\t.\n*-' | {}",
+            ":3: voice",
+        ),
+    ],
+)
+def test_nothing_stands_in_for_a_rivals_missing_voices(run, program, command, message):
+    result = run(command.format(program), status=1)
+    assert message in result.stderr and not result.stdout
+
+
+def test_every_format_says_whether_the_voices_are_ours(run):
+    theirs = table(run(f"vsep-eval --to tsv {AGAINST} {JOBS}/rival.csv").stdout)[0]
+    assert (theirs["tr_f1"], theirs["separated"]) == ("0.0", "0")
+    assert "separated itself" in run("vsep-eval duet.tsv").stdout
+    command = "vsep-eval --policy ga1 fugue.krn duet.tsv"
+    result = run(f"{command} --to json")
+    assert json.loads(result.stdout)["separated"] == 2
+    assert "separated itself" in result.stderr
+    assert {row["separated"] for row in table(run(f"{command} --errors --to tsv").stdout)} == {"1"}
+
+
+@pytest.mark.parametrize("format", ["kern", "table", "tsv"])
+def test_layers_are_the_truth(run, format):
+    command = f"connect --policy ga1 --to {format} {JOBS}/layers.krn | vsep-eval --to tsv --layers"
+    row = table(run(command).stdout)[0]
+    assert (row["tr_f1"], row["accuracy"], row["true_links"]) == ("1.0", "1.0", "4")
+
+
+def test_an_estimate_in_milliseconds_meets_a_truth_table_in_seconds(run, tmp_path):
+    rows = table((JOBS / "milliseconds.csv").read_text().replace(",", "\t"))
+    truth = "".join(f"{int(row['onset']) / 1000},{row['pitch']},{row['part']}\n" for row in rows)
+    (tmp_path / "truth.csv").write_text("onset,pitch,part\n" + truth)
+    command = f"sed s/part/voice/ {JOBS}/milliseconds.csv | vsep-eval --reference truth.csv"
+    assert "--time-unit" in run(command, status=1).stderr
+    assert table(run(f"{command} --time-unit ms --to tsv").stdout)[0]["tr_f1"] == "1.0"

@@ -132,7 +132,7 @@ def test_dynamics_belong_to_their_staves_and_may_fall_within_a_note():
     [
         (["**kern", "4cccccccccc"], "MIDI range"),
         (["**kern", "4ce"], "two pitches"),
-        (["**kern", "4"], "no pitch"),
+        (["**kern", "4n"], "no pitch"),
         (["**kern", "9" * 5000 + "c"], "not a kern rhythm"),
         (["**kern", "1%9999999c"], "longer than"),
         (["**kern", "999983c", "999979c", "999961c"], "divide a quarter"),

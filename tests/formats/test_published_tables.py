@@ -1,6 +1,7 @@
 """Tables as DCML, partitura and transcribers publish them."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -125,3 +126,10 @@ def test_a_note_array_of_partitura_saved_as_csv(fugue, dropped):
         or [line.time * source.ticks_per_quarter for line in piece.barlines[1:4]]
         == [line.time * piece.ticks_per_quarter for line in source.barlines if line.time][:3]
     )
+
+
+@pytest.mark.parametrize("name", ["tsv-dcml.tsv", "tsv-quote.tsv", "kern-bare-duration.krn"])
+def test_a_case_gives_its_notes(name):
+    path = Path(__file__).parents[1] / "cases" / "reading" / name
+    (piece,), (answer,) = map(contigtools.read, (path, path.with_suffix(".notes.tsv")))
+    assert values(piece) == values(answer)

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from operator import attrgetter
 
 from contigtools.music.piece import Barline, Direction, Piece, Sign, SpanEnd
@@ -139,18 +139,27 @@ def _place_heads(part: WrittenPart, starts: list[int], staves_above: int) -> lis
         uses = Counter(place for bar in part.bars for place in bar.voices)
         homes = dict(sorted(uses, key=lambda at: (uses[at], -at[1])))  # the commonest is last
     placed: list[WrittenNote] = []
+    layers = _layers(part, homes)
     for bar, start in zip(part.bars, starts, strict=True):
-        voices = {(homes.get(voice, staff), len(voice), voice) for voice, staff in bar.voices}
-        layers: dict[int, dict[str, int]] = defaultdict(dict)
-        for staff, _, voice in sorted(voices):
-            layers[staff][voice] = len(layers[staff])
         for note, voice, _, _ in bar.heads:
             home = homes.get(voice, note.staff)
             note.onset += start
-            note.part, note.layer = staves_above + home, layers[home][voice]
+            note.part, note.layer = staves_above + home, layers[home].get(voice, 0)
             note.staff += staves_above
         placed += bar.heads
     return sorted(placed, key=lambda head: head.note.onset)
+
+
+def _layers(part: WrittenPart, homes: dict[str, int]) -> dict[int, dict[str, int]]:
+    """On each staff, a lasting layer from 1 for every voice that is not the first in some bar."""
+    later: set[tuple[int, int, str]] = set()
+    for bar in part.bars:
+        voices = {(homes.get(voice, staff), len(voice), voice) for voice, staff in bar.voices}
+        later.update(lower for upper, lower in pairwise(sorted(voices)) if upper[0] == lower[0])
+    layers: dict[int, dict[str, int]] = defaultdict(dict)
+    for staff, _, voice in sorted(later):
+        layers[staff][voice] = len(layers[staff]) + 1
+    return layers
 
 
 def _place_directions(
