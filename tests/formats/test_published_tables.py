@@ -8,6 +8,7 @@ import pytest
 import contigtools
 from contigtools.formats.tsv import reader as tsv
 from contigtools.music import meter
+from contigtools.music.piece import Touch
 from tests.tools.random_pieces import values
 from tests.tools.shortcuts import piece_of
 
@@ -93,7 +94,7 @@ def test_transcribers_tables_keep_their_seconds(header, row):
     rows = [row.format(a, b, p, b - a, 1000 * a, 1000 * (b - a)) for a, b, p in PLAYED]
     (piece,) = contigtools.read("\n".join([header, *rows]).encode())
     assert seconds(piece) == PLAYED and piece.is_performed
-    assert piece.notes[0].touch == ((0, 80, 0) if "velocity" in header else None)
+    assert piece.notes[0].touch == (Touch(0, 80) if "velocity" in header else None)
     again = piece_of(contigtools.separate(piece, policy="ga1").to_bytes("tsv"), "tsv")
     assert seconds(again) == PLAYED
     assert [note.played.onset for note in again.notes] == [onset for onset, _, _ in PLAYED]
