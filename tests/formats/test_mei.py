@@ -149,11 +149,17 @@ def test_any_tuplet_is_exact():
         (note("c4", 4, 'dots="1"') + note("d4", None), [(0, F(3, 2), 60), (F(3, 2), F(1, 2), 62)]),
         (f"<chord>{LONG}{C}</chord>{D}", [(0, 1, 60), (0, 2, 67), (1, 1, 62)]),
         (f"<fTrem>{LONG}{note('c4', 2)}</fTrem>", [(0, 1, 67), (1, 1, 60)]),
+        (note("c4", "long", 'dur.ges="2"'), [(0, 2, 60)]),
         (note("c4", 4, inner="<dot/>"), [(0, F(3, 2), 60)]),
     ],
 )
 def test_lengths(layer, expected):
     assert notes_of(piece_of(bar(layer))) == expected
+
+
+def test_a_note_may_be_drawn_across_the_barline():
+    piece = piece_of(bar(C + note("d4", 2, 'dur.ges="4"')), bar('<space dur="4"/>' + E))
+    assert notes_of(piece) == [(0, 1, 60), (1, 2, 62), (3, 1, 64)]
 
 
 def test_a_whole_rest_lasts_its_bar():

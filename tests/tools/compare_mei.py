@@ -84,6 +84,8 @@ def our_tones(data):
 
 def pitch_cause(tone, ours, theirs):
     stated = any("accid" in key for element in tone.element.iter() for key in element.attrib)
+    if theirs < 0:
+        return "note with no octave, to which verovio gives no pitch"
     if theirs == ours - 12 * tone.ottava:
         return "octave line, which verovio applies only in MIDI"
     if theirs == ours - 12 * tone.ottava - tone.alter and not stated:
@@ -114,7 +116,7 @@ def time_cause(bar, tone, source):
     if any(control.tag == "arpeg" for control in bar.controls):
         return "arpeggio, which verovio spreads"
     if any(each.tuplet != (1, 1) or each.element.get("tuplet") for each in before):
-        return "tuplet by span or attribute"
+        return "tuplet that is nested, given twice or given without its ratio"
     return "unexplained time"
 
 

@@ -16,7 +16,7 @@ from contigtools.formats.mei.events import LayerEvent, StaffBar, Tone
 from contigtools.formats.mei.fitting import bare_tuplets, retime, shares
 from contigtools.formats.mei.tree import ID
 from contigtools.formats.mei.tuplets import TupletSpans, within
-from contigtools.formats.mei.values import length_of, number, tuplet_of, whole_number
+from contigtools.formats.mei.values import is_value, length_of, number, tuplet_of, whole_number
 from contigtools.limits import MAX_BARS, MAX_NOTES
 from contigtools.music.rhythm import Ratio
 from contigtools.music.written.ticks import in_ticks
@@ -70,6 +70,14 @@ class LayerReader:
         if full and len(events) == 1 and (events[0].element.tag, events[0].rhythm) == ("rest", "1"):
             self.rests = int(self.time >= full)  # a shorter one may stand in a short bar
             self.time = events[0].length = 0
+        if events and (last := events[-1]).length and (heard := last.element.get("dur.ges")):
+            # A note drawn across the barline: a space takes its place in the next bar.
+            crosses = last.onset < full < self.time or _straddles(last.element)
+            if crosses and is_value(heard):
+                dots = last.element.get("dots.ges", "0")
+                inside = length_of(heard, dots, last.tuplet, self._unit)[0]
+                self.time = last.onset + min(inside, last.length)
+                return
         if not 0 < full < self.time:
             return
         self.time += retime(events, bare_tuplets(events), self._unit)
@@ -143,6 +151,10 @@ class LayerReader:
             return
         self._dur = timed.get("dur") or self._dur or self.state.dur
         dots = timed.get("dots") or element.get("dots")
+        if self._dur in ("long", "maxima") and not _straddles(element):
+            heard = timed.get("dur.ges", "")  # a final long lasts as the other voices do
+            if is_value(heard):
+                self._dur, dots = heard, timed.get("dots.ges", "0")
         if not dots:
             holder = timed if timed.tag == "note" or not notes else notes[0]
             dots = holder.get("dots") or str(len(holder.findall("dot")))
@@ -201,6 +213,10 @@ class LayerReader:
         copy = replace(event, place=self._place, onset=event.onset + shift)
         copy.tones = [Tone(tone.element, copy, repeats=tone) for tone in event.tones]
         return copy
+
+
+def _straddles(element: Element) -> bool:
+    return "straddle" in element.get("type", "")
 
 
 def _bars_of(sign: Element) -> int:

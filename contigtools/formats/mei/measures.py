@@ -28,6 +28,7 @@ _CLOSINGS = {
     "rptboth": ":|!",
 }
 _GUESSED = "some spaces or notes have no @dur; they share what their bar lacks"
+_OVERFULL = "some bars hold more than their meter allows; they are lengthened"
 
 
 class MeasureReader:
@@ -146,7 +147,7 @@ class MeasureReader:
                 layers[self._layers[key]] = layer
         for reader, layer in layers.items():
             reader.read(layer, score_bar.staves[reader.state.name], self._spans, score_bar.controls)
-        self._close_bar(score_bar, list(layers), may_be_short)
+        self._close_bar(score_bar, list(layers), may_be_short, measure.get("metcon") == "false")
         return list(layers)
 
     def _open_bar(self, number: str) -> ScoreBar:
@@ -163,19 +164,27 @@ class MeasureReader:
         self.bars.append(score_bar)
         return score_bar
 
-    def _close_bar(self, score_bar: ScoreBar, layers: list[LayerReader], short: bool) -> None:
+    def _close_bar(
+        self, score_bar: ScoreBar, layers: list[LayerReader], short: bool, declared: bool
+    ) -> None:
         unit = self._piece.ticks_per_quarter
         fixed = max((layer.time for layer in layers if not layer.gaps), default=0)
         for layer in layers:
             bar, ticks = score_bar.staves[layer.state.name].bar, layer.state.bar_ticks(unit)
-            if len(layer.gaps) > 1 and _GUESSED not in self._piece.notices:
-                self._piece.notices += [_GUESSED] * any(event.tones for event in layer.events)
+            if len(layer.gaps) > 1 and any(event.tones for event in layer.events):
+                self._notice(_GUESSED)
+            if 0 < ticks < layer.time and not declared:
+                self._notice(_OVERFULL)
             layer.close((fixed or ticks) if short else (ticks or fixed))
             bar.length = max(bar.length, layer.time, ticks if layer.rests and not short else 0)
             self._seating.count(sum(len(event.tones) or 1 for event in layer.events) or 1)
         self._owing = [layer for layer in layers if layer.owed]
         for staff_set in self._definitions.sets:
             self._state_signs(staff_set.staves[0], score_bar.staves[staff_set.staves[0].name])
+
+    def _notice(self, text: str) -> None:
+        if text not in self._piece.notices:
+            self._piece.notices.append(text)
 
     def _state_signs(self, state: StaffState, place: StaffBar) -> None:
         """Give an instrument's meter and key where they change."""

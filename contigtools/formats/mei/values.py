@@ -32,6 +32,10 @@ _ACCIDENTALS = {
 _ALTERS = {name: alter for alter, names in _ACCIDENTALS.items() for name in names.split()}
 
 
+def is_value(text: str) -> bool:
+    return text in _WHOLES
+
+
 def is_number(text: str | None) -> bool:
     return bool(text and _DECIMAL.fullmatch(text))
 
