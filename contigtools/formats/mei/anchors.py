@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 from contigtools.formats.mei.events import LayerEvent, ScoreBar, StaffBar, Tone
 from contigtools.formats.mei.tree import ID, target
 from contigtools.formats.mei.values import beat_time, end_beat, is_number
+from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 
 _onset = attrgetter("onset")
 _NEAR = 50  # a timestamp is rounded: it may be off by this part of a quarter
@@ -65,7 +66,8 @@ class Anchors:
             return None
         time, margin = beat_time(beat, place.state.unit, self._unit), self._unit // _NEAR
         first = bisect_left(place.events, time - margin, key=_onset)
-        events = place.events[first : bisect_right(place.events, time + margin, key=_onset)]
+        stop = bisect_right(place.events, time + margin, key=_onset)
+        events = place.events[max(first, stop - MAX_SIMULTANEOUS_NOTES) : stop]
         if events:
             time = events[0].onset
         else:

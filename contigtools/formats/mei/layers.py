@@ -17,7 +17,7 @@ from contigtools.formats.mei.fitting import bare_tuplets, retime, shares
 from contigtools.formats.mei.tree import ID
 from contigtools.formats.mei.tuplets import TupletSpans, within
 from contigtools.formats.mei.values import is_value, length_of, number, tuplet_of, whole_number
-from contigtools.limits import MAX_BARS, MAX_NOTES
+from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.music.rhythm import Ratio
 from contigtools.music.written.ticks import in_ticks
 
@@ -142,6 +142,8 @@ class LayerReader:
     def _event(self, element: Element, tuplet: Ratio, grace: str) -> None:
         tag = element.tag
         notes = [element] if tag == "note" else [] if tag == "space" else [*element.iter("note")]
+        if len(notes) > MAX_SIMULTANEOUS_NOTES:
+            raise InputError(f"a chord has more than {MAX_SIMULTANEOUS_NOTES} notes")
         event = LayerEvent(element, self._place, self.name, self.time, 0, drums=self.state.drums)
         event.tones = [Tone(note, event) for note in notes]
         self.events.append(event)

@@ -14,6 +14,7 @@ from contigtools.formats.mei.seating import Seating
 from contigtools.formats.mei.tuplets import TupletSpans
 from contigtools.formats.mei.values import tempo_of
 from contigtools.formats.musicxml.markings import plain
+from contigtools.limits import MAX_SPINES
 from contigtools.music.piece import Piece, Sign
 from contigtools.music.written.parts import WrittenBar
 from contigtools.music.written.values import sounding_key
@@ -145,6 +146,8 @@ class MeasureReader:
                     unit = self._piece.ticks_per_quarter
                     self._layers[key] = LayerReader(key[1], state, unit, self._piece.left_out)
                 layers[self._layers[key]] = layer
+        if len(layers) > MAX_SPINES:
+            raise InputError(f"more than {MAX_SPINES} layers")
         for reader, layer in layers.items():
             reader.read(layer, score_bar.staves[reader.state.name], self._spans, score_bar.controls)
         self._close_bar(score_bar, list(layers), may_be_short, measure.get("metcon") == "false")

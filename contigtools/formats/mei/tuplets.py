@@ -14,13 +14,15 @@ from contigtools.formats.mei.values import beat_time, end_beat, tuplet_of
 from contigtools.limits import MAX_TICKS_PER_QUARTER
 from contigtools.music.rhythm import Ratio, reduced
 
+_DEEPEST = 16
+_TOO_DEEP = "tuplets are nested too deeply"
 _NEAR = 100  # a timestamp is rounded: it may be off by this part of a quarter
 
 
 def within(outer: Ratio, inner: Ratio) -> Ratio:
     ratio = reduced(outer[0] * inner[0], outer[1] * inner[1])
     if max(ratio) > MAX_TICKS_PER_QUARTER:
-        raise InputError("tuplets are nested too deeply")
+        raise InputError(_TOO_DEEP)
     return ratio
 
 
@@ -88,6 +90,8 @@ class TupletSpans:
             return tuplet
         own.running += [span for span in starting if reduced(*span.ratio) != tuplet]
         own.running = [span for span in own.running if span.last or time <= span.end + margin]
+        if len(own.running) > _DEEPEST:
+            raise InputError(_TOO_DEEP)
         for span in own.running:
             tuplet = within(tuplet, span.ratio)
         own.running = [span for span in own.running if span.last not in names]

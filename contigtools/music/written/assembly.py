@@ -80,8 +80,9 @@ def _read_bars(piece: Piece, parts: list[list[WrittenBar]]) -> list[int]:
                 time = max(start + time, 0)
                 if kind == "tempo_words":
                     headings[time].append(text)
-                    text = " ".join(dict.fromkeys(headings[time]))
                 signs[time, kind] = Sign(time, kind, text)
+        for time, texts in headings.items():
+            signs[time, "tempo_words"] = Sign(time, "tempo_words", " ".join(dict.fromkeys(texts)))
         fulls = [
             piece.ticks_per_quarter * bar.meter.numerator // bar.meter.denominator for bar in bars
         ]
