@@ -10,6 +10,7 @@ from functools import cached_property
 from importlib import import_module
 from io import BytesIO
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from contigtools.errors import InputError as InputError
@@ -26,6 +27,7 @@ from contigtools.separation.naming import parts_of_voices
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.settings import Settings
 from contigtools.streams import cutting, reading
+from contigtools.streams.part_folders import PartFolder
 from contigtools.streams.saving import choose_format, save
 from contigtools.timing.played import add_played_time
 
@@ -110,6 +112,20 @@ class Result:
         """Write a file in the format of its ending, whole or not at all."""
         data = self.to_bytes(choose_format(None, os.fspath(path), get_args(OutputFormat)))
         save(path, data)
+
+    def save_parts(
+        self,
+        folder: str | os.PathLike[str],
+        format: OutputFormat = "kern",
+        *,
+        rehearsal: bool = False,
+    ) -> list[Path]:
+        """What `connect --split --to FORMAT -o FOLDER/` writes. Returns the files."""
+        from contigtools.pipeline.handing_out import write_parts
+
+        _check_format(format, get_args(OutputFormat))
+        parts = write_parts(self.piece, self.separation, format, rehearsal=rehearsal)
+        return PartFolder(folder, [self.piece.name]).add(parts)
 
     def to_score(self) -> Any:
         """A `music21.stream.Score` with a part for each voice."""

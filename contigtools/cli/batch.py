@@ -28,6 +28,7 @@ from contigtools.streams.first_ledger import take_over
 from contigtools.streams.folders import SCORE_ENDINGS, scores_under
 from contigtools.streams.joining import Joiner, check_holds_several
 from contigtools.streams.ledger import Ledger, digest_of
+from contigtools.streams.part_folders import PartNames
 from contigtools.streams.saving import ENDINGS
 
 SUMMARY = Path("summary.tsv")
@@ -62,6 +63,7 @@ def command(
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
+    rehearsal: options.Rehearsal = False,
     color: options.Color = False,
     to: Annotated[OutputFormat, Option(help="The output's format.")] = "kern",
     encoding: options.Encoding = None,
@@ -85,7 +87,8 @@ def command(
         lines,
         load_players(players),
     )
-    render = Renderer(settings, to, split, color)
+    hands_out = rehearsal or (split and bool(players or to != "kern"))
+    render = Renderer(settings, to, split and not hands_out, color, rehearsal)
     inputs, outputs = Path(source).expanduser(), Path(target).expanduser()
     if not inputs.is_dir():
         raise InputError("not a folder", file=source)
@@ -99,8 +102,8 @@ def command(
     take_over(ledger, SUMMARY)
 
     hints = Hints(encoding, time_unit)
-    recipe = f"{settings, to, split, color, mono, hints}{_program_state(policy)}"
-    batch = Batch(inputs, ledger, set(scores), recipe, render, to, mono, hints)
+    recipe = f"{settings, to, split, rehearsal, color, mono, hints}{_program_state(policy)}"
+    batch = Batch(inputs, ledger, set(scores), recipe, render, to, mono, hints, hands_out)
     rows, redone = [], 0
     for done in spread(batch.prepare, iter(scores), jobs, messages.progress("files", len(scores))):
         rows.append(row := batch.keep(done))
@@ -123,6 +126,7 @@ class Prepared(NamedTuple):
     result: Path | None = None  # the file to write, or else to remove; None to touch nothing
     data: bytes = b""
     stamp: str = ""
+    parts: dict[str, bytes] = {}  # by their paths in OUT
 
 
 class Batch(NamedTuple):
@@ -134,6 +138,7 @@ class Batch(NamedTuple):
     format: OutputFormat
     mono: bool
     hints: Hints
+    hands_out: bool  # a folder of parts beside each result
 
     def prepare(self, score: Path) -> Prepared:
         """Separate one score, unless its result is up to date or something is in its way."""
@@ -143,21 +148,28 @@ class Batch(NamedTuple):
             if result == SUMMARY or (result != score and result in self.scores):
                 raise InputError(f"its result's name, {result}, is taken", file=_shown(score))
             earlier = self.ledger.recall(result)
+            is_whole = all(self.ledger.recall(Path(part)) for part in earlier.get("parts", ()))
         except (InputError, OSError) as error:
             return Prepared(_failed(_shown(score), error))
         try:
             stamp = self._stamp(score)
-            if earlier.get("stamp") == stamp:
+            if earlier.get("stamp") == stamp and is_whole:
                 return Prepared(Row(*earlier["row"]))
-            data, row = self._separate(score, result)
+            data, row, parts = self._separate(score, result)
         except (InputError, OSError) as error:
             return Prepared(_failed(_shown(score), error), result)  # a stale result must not stay
-        return Prepared(row, result, data, stamp)
+        return Prepared(row, result, data, stamp, parts)
 
     def keep(self, done: Prepared) -> Row:
         try:
+            for part in self.ledger.record(done.result).get("parts", ()) if done.result else ():
+                if part not in done.parts:
+                    self.ledger.remove(Path(part))
+            for part, data in done.parts.items():
+                self.ledger.write(Path(part), data)
             if done.result and done.data:
-                self.ledger.write(done.result, done.data, stamp=done.stamp, row=done.row)
+                notes = {"stamp": done.stamp, "row": done.row, "parts": list(done.parts)}
+                self.ledger.write(done.result, done.data, **notes)
             elif done.result:
                 self.ledger.remove(done.result)
         except (InputError, OSError) as error:
@@ -171,12 +183,17 @@ class Batch(NamedTuple):
             raise InputError("not a regular file", file=_shown(score))
         return hashlib.sha256(encoded(digest_of(self.inputs / score) + self.recipe)).hexdigest()
 
-    def _separate(self, score: Path, result: Path) -> tuple[bytes, Row]:
+    def _separate(self, score: Path, result: Path) -> tuple[bytes, Row, dict[str, bytes]]:
         sizes: list[tuple[int, int]] = []  # the notes and the voices of each piece
+        parts: dict[str, bytes] = {}
+        names = PartNames(Path(f"{score}.parts"))
 
         def work(piece: Piece) -> Output:
             separated = separate(piece, self.render.settings)
             sizes.append((len(separated.piece.notes), len(set(separated.separation.voices))))
+            if self.hands_out:
+                files = names.of(self.render.parts(separated))
+                parts.update((str(path), data) for path, data in files.items())
             return self.render.written(separated)
 
         joiner = Joiner(self.format)
@@ -194,7 +211,7 @@ class Batch(NamedTuple):
         message = as_text(harmless("; ".join(dict.fromkeys(notices))))
         notes, voices = zip(*sizes, strict=True)
         counts = str(len(sizes)), str(sum(notes)), str(max(voices))
-        return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message)
+        return bytes(data), Row(_shown(score), "ok", _shown(result), *counts, message), parts
 
 
 def _failed(file: str, error: InputError | OSError) -> Row:

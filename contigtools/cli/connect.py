@@ -8,9 +8,9 @@ from typer import Option
 
 from contigtools.cli import options
 from contigtools.cli.output import choose_format, write_pieces
-from contigtools.cli.runner import Reading
+from contigtools.cli.runner import Reading, results
 from contigtools.errors import InputError
-from contigtools.formats import Hints, Output, OutputFormat
+from contigtools.formats import Hints, Output, OutputFormat, PartFiles
 from contigtools.music.piece import Piece
 from contigtools.pipeline.casting import load_players
 from contigtools.pipeline.policies import load_policy
@@ -18,6 +18,7 @@ from contigtools.pipeline.writing import write
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.separating import Separated, separate
 from contigtools.separation.settings import Settings
+from contigtools.streams.part_folders import PartFolder, names_a_folder
 
 
 def command(
@@ -34,6 +35,7 @@ def command(
     parts: options.Parts = None,
     merge: options.Merge = False,
     split: options.Split = False,
+    rehearsal: options.Rehearsal = False,
     color: options.Color = False,
     to: Annotated[OutputFormat | None, Option(help="The output's format. [default: kern]")] = None,
     output: options.OutputFile = None,
@@ -51,10 +53,14 @@ def command(
       connect band.mid --part Piano -o band.musicxml
       connect take.mid -o voices.mid
       connect --piano sonata.mid -o sonata.mxl
-      connect hymn.musicxml --for satb -o parts.musicxml
+      connect hymn.musicxml --for satb --split --rehearsal --to musicxml -o parts/
       connect rag.mid --lines --for flute,oboe,clarinet,bassoon -o quartet.musicxml
     """
-    format: OutputFormat = choose_format(to, output, get_args(OutputFormat))
+    folder = output if (split or rehearsal) and names_a_folder(output) else None
+    if rehearsal and not folder:
+        raise InputError("--rehearsal writes a file for each voice: give -o DIR/")
+    format: OutputFormat = to or ("midi" if rehearsal else "kern")
+    format = format if folder else choose_format(to, output, get_args(OutputFormat))
     settings = Settings(
         load_policy(policy, piano=piano),
         stop,
@@ -67,13 +73,17 @@ def command(
         lines,
         load_players(players),
     )
-    render = Renderer(settings, format, split, color)
+    render = Renderer(settings, format, split and not folder, color, rehearsal)
     if not files and format == "kern":  # load these while the previous command is still at work
         import_module("contigtools.formats.table")
         import_module("contigtools.formats.kern.writer")
-    write_pieces(
-        render, Reading(files, from_, mono, jobs, Hints(encoding, time_unit)), format, output
-    )
+    inputs = Reading(files, from_, mono, jobs, Hints(encoding, time_unit))
+    if not folder:
+        write_pieces(render, inputs, format, output)
+        return
+    target = PartFolder(folder, [*(files or ()), "/dev/stdin"])
+    for written in results(render.hand_out, inputs):
+        target.add(written)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,13 +94,24 @@ class Renderer:
     format: OutputFormat
     split: bool
     color: bool
+    rehearsal: bool = False
 
     def __post_init__(self) -> None:
-        if (self.split or self.color) and self.format != "kern":
-            raise InputError(f"--split and --color are for kern output, not {self.format}")
+        if self.color and self.format != "kern":
+            raise InputError(f"--color is for kern output, not {self.format}")
+        if self.split and self.format != "kern":
+            raise InputError(f"--split writes {self.format} as a file for each voice: give -o DIR/")
 
     def __call__(self, piece: Piece) -> Output:
         return self.written(separate(piece, self.settings))
 
     def written(self, separated: Separated) -> Output:
         return write(*separated, self.format, split=self.split, color=self.color)
+
+    def hand_out(self, piece: Piece) -> PartFiles:
+        return self.parts(separate(piece, self.settings))
+
+    def parts(self, separated: Separated) -> PartFiles:
+        from contigtools.pipeline.handing_out import write_parts
+
+        return write_parts(*separated, self.format, rehearsal=self.rehearsal, color=self.color)

@@ -103,7 +103,11 @@ Merge = Annotated[
 ]
 Split = Annotated[
     bool,
-    Option("--split", help="Write each voice or stream as a kern segment of its own."),
+    Option("--split", help="A file for each voice, with -o DIR/; else a kern segment for each."),
+]
+Rehearsal = Annotated[
+    bool,
+    Option("--rehearsal", help="MIDI for each voice, with the others soft and repeats played out."),
 ]
 Color = Annotated[
     bool,

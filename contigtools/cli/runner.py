@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from contigtools.cli import messages
 from contigtools.errors import InputError
-from contigtools.formats import NO_HINTS, Hints, InputFormat, Output
+from contigtools.formats import NO_HINTS, Hints, InputFormat, Output, PartFiles
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.streams.cutting import Source, sources
@@ -134,5 +134,5 @@ def attempt(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outco
 def _outcome(work: Callable[[Piece], Value], mono: bool, source: Source) -> Outcome[Value]:
     piece = reduce_to_mono(source.read()) if mono else source.read()
     value = work(piece)
-    told = value.report if isinstance(value, Output) else piece.report
+    told = value.report if isinstance(value, Output | PartFiles) else piece.report
     return Outcome(piece.name, source.last, value, notices=told.lines())

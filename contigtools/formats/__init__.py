@@ -24,3 +24,11 @@ class Output(NamedTuple):
 
     data: bytes
     report: Report  # all that there is to say of the piece, from its reading on
+
+
+class PartFiles(NamedTuple):
+    """A piece as a file for each voice."""
+
+    stem: str  # the piece's name, fit for a file
+    files: dict[str, bytes]  # by the rest of their names: "2-Alto.krn"
+    report: Report

@@ -98,6 +98,7 @@ class Layout:
     voices: list[int]  # the entry of each of the piece's notes
     is_split: bool  # each staff is to be written as a score of its own
     report: Report
+    is_part: bool = False  # the staves are one player's, out of a larger score
 
     @property
     def instruments(self) -> list[list[Staff]]:

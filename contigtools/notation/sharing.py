@@ -1,7 +1,7 @@
 """Gives what is printed once for a chord or a staff to each voice that takes notes from it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -23,7 +23,7 @@ class _Placed:
 
 def with_shared_markings(notes: list[Note], voices: list[int], quarter: int) -> list[Note]:
     """The notes in their order; those that gain a marking are copies."""
-    if sung := _shared_words(notes, voices, quarter):
+    if sung := shared_words(notes, voices, quarter):
         notes = [sung.get(position, note) for position, note in enumerate(notes)]
     shared = list(notes)
     for part in _heads_by_part(notes, voices):
@@ -94,7 +94,7 @@ def _share_slurs(chord: list[_Placed]) -> None:
             own[0].head = own[0].head._replace(spans=own[0].head.spans + lacks)
 
 
-def _shared_words(notes: list[Note], voices: list[int], quarter: int) -> dict[int, Note]:
+def shared_words(notes: list[Note], voices: Sequence[int], quarter: int) -> dict[int, Note]:
     """Of each staff with words on which several voices sound together."""
     sung = {note.part for note in notes if note.part and note.heads and note.heads[0].lyrics}
     parts: dict[int, list[int]] = defaultdict(list)

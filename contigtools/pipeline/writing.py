@@ -1,8 +1,15 @@
 """From a separation to a file's bytes, by way of a layout where the format is notation."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from contigtools.formats import Output, OutputFormat
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
+
+if TYPE_CHECKING:
+    from contigtools.notation.layout import Layout
 
 
 def write(
@@ -26,12 +33,19 @@ def write(
         from contigtools.formats.midi import writer as midi
 
         return midi.write(piece, separation)
+    return engraved(laid_out(piece, separation, split=split), format, color)
+
+
+def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
     from contigtools.notation.keyboard import for_keyboards
     from contigtools.notation.notating import notate
     from contigtools.notation.staves import lay_out
 
     score = for_keyboards(piece, notate(piece, separation.voices), separation)
-    layout = lay_out(score, separation, split=split)
+    return lay_out(score, separation, split=split)
+
+
+def engraved(layout: Layout, format: OutputFormat, color: bool) -> Output:
     if format == "kern":
         from contigtools.formats.kern import writer as kern
 

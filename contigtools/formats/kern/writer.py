@@ -23,7 +23,7 @@ def write(layout: Layout, *, color: bool = False) -> Output:
     annotations = list(map(annotation_spine, score.annotations))
     if not layout.is_split:
         body = Body(layout, staves, annotations, signs, color=color).lines()
-        own = [reference_record(*entry) for entry in record.records(layout)]
+        own = [] if layout.is_part else [reference_record(*e) for e in record.records(layout)]
         return Output(encoded("\n".join([*header, *body, *trailer, *own, ""])), layout.report)
 
     lines = []

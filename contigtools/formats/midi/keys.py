@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import gcd, lcm
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from contigtools.music.piece import Note, Piece, Touch
 MOST_TICKS = 0x7FFF
 
 _ROUNDED_TICKS = 20160  # a quarter, where the exact number is more than MIDI allows
-_PLAIN_TOUCH = Touch(0, 80)
 _GRACES_PER_QUARTER = 8
 
 
@@ -43,13 +42,15 @@ def clock_for(piece: Piece) -> Clock:
     return Clock(ticks if is_exact else _ROUNDED_TICKS, piece.ticks_per_quarter, is_exact)
 
 
-def keys_of(notes: Iterable[Note], clock: Clock) -> list[HeldKey]:
+def keys_of(
+    notes: Iterable[Note], clock: Clock, touch_of: Callable[[Note], Touch]
+) -> list[HeldKey]:
     """In time order. A score's grace notes come just before their beat, or on it at the start."""
     short = max(clock.ticks // _GRACES_PER_QUARTER, 1)
     keys = []
     for note in sorted(notes, key=attrgetter("onset", "grace_order", "duration")):
         start, end = clock.at(note.onset), clock.at(note.onset + note.duration)
-        touch = note.touch or _PLAIN_TOUCH
+        touch = touch_of(note)
         number = min(max(note.pitch - touch.shift, 0), 127)
         if note.duration or note.touch:
             keys.append(HeldKey(start, max(end, start + bool(note.duration)), number, touch))
@@ -57,6 +58,20 @@ def keys_of(notes: Iterable[Note], clock: Clock) -> list[HeldKey]:
             lead = min(max(-note.grace_order, 1) * short, start, clock.ticks)
             keys.append(HeldKey(start - lead, start - lead + short, number, touch, lead))
     return sorted(keys, key=attrgetter("start"))
+
+
+def one_at_a_time(keys: list[HeldKey]) -> list[HeldKey]:
+    """Grace notes take their time from the note before, or delay their own if there is none."""
+    line: list[HeldKey] = []
+    for key in keys:
+        if line and key.start <= line[-1].start:
+            start = min(line[-1].end, (line[-1].start + key.end) // 2)
+            lead = key.lead and max(key.lead + key.start - start, 0)
+            key = key._replace(start=start, end=max(key.end, start + 1), lead=lead)
+        if line and line[-1].end > key.start:
+            line[-1] = line[-1]._replace(end=key.start)
+        line.append(key)
+    return line
 
 
 def unnested(keys: list[HeldKey]) -> list[list[HeldKey]]:

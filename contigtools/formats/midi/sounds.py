@@ -97,8 +97,8 @@ class Sound:
         return places
 
 
-def program_sound(program: int | None) -> Sound:
-    return Sound([] if program is None else [(0, bytes([PROGRAM, program]))])
+def program_sound(program: int | None, pedal: Sequence[Event] = ()) -> Sound:
+    return Sound([*([] if program is None else [(0, bytes([PROGRAM, program]))]), *pedal])
 
 
 def addressed_channels(events: Iterable[MidiEvent]) -> set[int]:

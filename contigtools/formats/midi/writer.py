@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from contigtools.formats import Output
 from contigtools.formats.midi.channels import Strand, allocate
 from contigtools.formats.midi.conductor import conductor_events
-from contigtools.formats.midi.keys import Clock, clock_for, keys_of, unnested
+from contigtools.formats.midi.expression import Loudness, lyrics, markers, pedalling, with_pauses
+from contigtools.formats.midi.keys import (
+    Clock,
+    HeldKey,
+    clock_for,
+    keys_of,
+    one_at_a_time,
+    unnested,
+)
 from contigtools.formats.midi.messages import (
     DEVICE_NAME,
     EXCLUSIVE,
     INSTRUMENT_NAME,
     KEY_PRESSURE,
+    NOTE_ON,
     TRACK_NAME,
     channel_of,
     text_event,
@@ -30,21 +40,32 @@ from contigtools.formats.midi.sounds import (
 from contigtools.formats.midi.tracks import OutputTrack, file_bytes
 from contigtools.formats.midi.voicing import voice_tracks
 from contigtools.music.instruments import program_of
-from contigtools.music.piece import MidiEvent, Note, Part, Piece
+from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
 from contigtools.music.voices import Separation
+from contigtools.notation.sharing import shared_words
 from contigtools.separation.naming import by_hand, parts_of_voices
 
+_FORE, _BACKGROUND = 96, 24  # the least velocities in a file to rehearse with
 
-def write(piece: Piece, separation: Separation) -> Output:
+
+def write(piece: Piece, separation: Separation, *, fore: int = 0, alone: bool = False) -> Output:
+    """The voice `fore` is loud and all else is soft, or with `alone` left out."""
     separation = by_hand(piece, separation)
     voices, parts = separation.voices, parts_of_voices(piece, separation)
     clock = clock_for(piece)
     events = _events(piece, clock)
+    if fore:
+        events = [_in_the_background(e) for e in events if not (alone and e.data[0] < KEY_PRESSURE)]
     strokes = {channel_of(event) for event in events if event.data[0] < KEY_PRESSURE}
     in_use = {channel_of(event) for event in events if event.data[0] < EXCLUSIVE}
-    strands = _strands(piece, voices, parts, events, clock)
+    strands = _strands(piece, separation, parts, events, clock)
+    if alone:
+        strands = [strand for strand in strands if strand.voice == fore]
+    elif fore:
+        strands = [_balanced(strand, strand.voice == fore) for strand in strands]
     plan = allocate(strands, reserved=strokes | addressed_channels(events), idle=in_use)
     voiced = voice_tracks(plan, with_drums=strokes)
+    _add_lyrics(piece, voices, voiced, clock)
     conductor = OutputTrack()
     _name(piece, conductor, voiced, parts)
     tracks = [
@@ -65,7 +86,8 @@ def write(piece: Piece, separation: Separation) -> Output:
 def _events(piece: Piece, clock: Clock) -> list[MidiEvent]:
     """All but the pitched notes, in the file's ticks."""
     if piece.midi_events is None:
-        return [MidiEvent(clock.at(time), 0, data) for time, data in conductor_events(piece)]
+        events = conductor_events(replace(piece, signs=with_pauses(piece))) + markers(piece)
+        return [MidiEvent(clock.at(time), 0, data) for time, data in events]
     if clock.ticks == clock.piece_ticks:
         return piece.midi_events
     return [event._replace(time=clock.at(event.time)) for event in piece.midi_events]
@@ -73,26 +95,75 @@ def _events(piece: Piece, clock: Clock) -> list[MidiEvent]:
 
 def _strands(
     piece: Piece,
-    voices: Sequence[int],
+    separation: Separation,
     parts: Mapping[int, Part],
     events: list[MidiEvent],
     clock: Clock,
 ) -> list[Strand]:
-    """A played note keeps its channel's sound, and a written one takes its voice's program."""
+    """A played note keeps its channel's sound, unless it has a new player, as a written one has."""
     played = played_sounds(piece.notes, events)
     of_part = {part: sound for (part, _), sound in played.items()}  # for its written grace notes
     programs = {voice: program_of(part) for voice, part in parts.items()}
+    groups = {part: group.parts for group in separation.groups for part in group.parts}
+    every, loudness = tuple({note.part for note in piece.notes}), Loudness(piece)
+
+    @cache
+    def pedal_of(instrument: tuple[int, ...]) -> tuple[tuple[int, bytes], ...]:
+        return tuple((clock.at(time), data) for time, data in pedalling(piece, instrument))
+
+    @cache
+    def written(program: int | None, instrument: tuple[int, ...]) -> Sound:
+        return of_program(program, pedal_of(instrument))
+
+    def touch_of(note: Note) -> Touch:
+        return note.touch or Touch(0, loudness(note))
+
     of_program = cache(program_sound)
     notes: dict[int, dict[Sound, list[Note]]] = defaultdict(lambda: defaultdict(list))
-    for note, voice in zip(piece.notes, voices, strict=True):
+    for note, voice in zip(piece.notes, separation.voices, strict=True):
         sound = played[note.part, note.touch.channel] if note.touch else of_part.get(note.part)
-        notes[voice][sound or of_program(programs[voice])].append(note)
-    return [
-        Strand(voice, sound, keys, depth)
-        for voice in sorted(notes)
-        for sound, its_notes in notes[voice].items()
-        for depth, keys in enumerate(unnested(keys_of(its_notes, clock)))
-    ]
+        if sound and voice in separation.players:
+            sound, note = None, replace(note, touch=note.touch and Touch(*note.touch[:3]))
+        notes[voice][sound or written(programs[voice], groups.get(note.part, every))].append(note)
+    strands = []
+    for voice in sorted(notes):
+        for sound, its_notes in notes[voice].items():
+            keys = keys_of(its_notes, clock, touch_of)
+            is_line = separation.lines and its_notes[0].part not in separation.kept_parts
+            layers = unnested(one_at_a_time(keys) if is_line else keys)
+            strands += [Strand(voice, sound, keys, depth) for depth, keys in enumerate(layers)]
+    return strands
+
+
+def _mixed(velocity: int, is_fore: bool) -> int:
+    """The dynamics remain, in a narrower range."""
+    return (_FORE if is_fore else _BACKGROUND) + velocity // 4
+
+
+def _balanced(strand: Strand, is_fore: bool) -> Strand:
+    def struck(key: HeldKey) -> HeldKey:
+        return key._replace(touch=key.touch._replace(velocity=_mixed(key.touch.velocity, is_fore)))
+
+    return replace(strand, keys=list(map(struck, strand.keys)))
+
+
+def _in_the_background(event: MidiEvent) -> MidiEvent:
+    if event.data[0] & 0xF0 != NOTE_ON or not event.data[2]:
+        return event
+    return event._replace(data=event.data[:2] + bytes([_mixed(event.data[2], False)]))
+
+
+def _add_lyrics(
+    piece: Piece, voices: Sequence[int], voiced: Mapping[tuple[int, int], OutputTrack], clock: Clock
+) -> None:
+    """A score's words, in the track of each voice that sings them."""
+    shared = shared_words(piece.notes, voices, piece.ticks_per_quarter)
+    sung: dict[int, list[Note]] = defaultdict(list)
+    for position, note in enumerate(piece.notes if piece.midi_events is None else ()):
+        sung[voices[position]].append(shared.get(position, note))
+    for (voice, _), track in voiced.items():
+        for time, data in lyrics(sung.pop(voice, [])):
+            track.add(clock.at(time), data)
 
 
 def _name(
@@ -125,4 +196,4 @@ def _tracks_of_parts(
     tracks = {voice: track for (voice, _), track in reversed(list(voiced.items()))}
     counts = Counter(zip((note.part for note in piece.notes), voices, strict=True))
     best_last = sorted(counts, key=lambda pair: (counts[pair], -pair[1]))
-    return {part: tracks[voice] for part, voice in best_last}
+    return {part: tracks[voice] for part, voice in best_last if voice in tracks}

@@ -64,7 +64,7 @@ class StaffWriter:
         firsts = accumulate(widths[:-1], initial=1)
         bodies = list(map(self._bodies, staves, numbers, firsts))
         lines, interval = [], staves[0].part.transposition
-        is_part = self._layout.is_split and len(staves) == 1
+        is_part = self._layout.is_part and len(staves) == 1
         long_rests = multi_bar_rests(self._layout, staves[0]) if is_part else {}
         for index, measure in enumerate(self._layout.measures):
             opening, attributes, _, closing = self._frames[interval][index]
