@@ -21,7 +21,7 @@ def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
     for group, positions in members(piece, separation.groups):
         voices = sorted({separation.voices[position] for position in positions})
         whole = part_of_group(piece, group, is_alone=not separation.groups)
-        if separation.hands[positions[0]] and not separation.streams:
+        if positions and separation.hands[positions[0]] and not separation.streams:
             hands = {separation.voices[at]: separation.hands[at] for at in positions}
             parts |= _parts_of_hands(hands, whole)
             continue
