@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -18,6 +19,7 @@ Trait = TypeVar("Trait", bound=Hashable)
 def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
     """By voice, from the top. A part that was kept stays; new voices are "Piano 1" and so on."""
     parts: dict[int, Part] = {}
+    numbered: Counter[str] = Counter()  # instruments of one name count on from each other
     for group, positions in members(piece, separation.groups):
         voices = sorted({separation.voices[position] for position in positions})
         whole = part_of_group(piece, group, is_alone=not separation.groups)
@@ -25,13 +27,15 @@ def parts_of_voices(piece: Piece, separation: Separation) -> dict[int, Part]:
             hands = {separation.voices[at]: separation.hands[at] for at in positions}
             parts |= _parts_of_hands(hands, whole)
             continue
-        for number, voice in enumerate(voices, 1):
+        for voice in voices:
             if separation.streams and not group.is_kept:
                 name = f"{whole.name} stream {voice}" if separation.groups else f"Stream {voice}"
             elif not separation.groups:
                 name = f"{whole.name} {voice}"
             elif len(voices) > 1:
-                name = f"{whole.name}{'.' if whole.name[-1:].isdecimal() else ' '}{number}"
+                numbered[whole.name] += 1
+                joint = "." if whole.name[-1:].isdecimal() else " "
+                name = f"{whole.name}{joint}{numbered[whole.name]}"
             else:
                 name = whole.name
             parts[voice] = whole._replace(name=name)

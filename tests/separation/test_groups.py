@@ -111,6 +111,11 @@ def test_new_voices_are_named_after_their_instrument():
     assert contigtools.separate(BAND, merge=True).names[1] == "Voice 1"
 
 
+def test_instruments_of_one_name_number_their_voices_through():
+    duo = score((Part("Keys", program=4), CHORDS), (Part("Keys", program=16), CHORDS))
+    assert list(contigtools.separate(duo).names.values()) == [f"Keys {n}" for n in (1, 2, 3, 4)]
+
+
 @pytest.mark.parametrize("options", [{}, {"policy": "ga1", "stop": 0.5}, {"double": True}])
 @pytest.mark.parametrize("seed", range(4))
 def test_each_instrument_is_separated_as_it_would_be_alone(seed, options):
