@@ -11,7 +11,7 @@ _HEAD_BYTES = 2**16
 _READABLE = "kern, table, TSV, MusicXML, MIDI, MEI and ABC are read"
 _TEXT_SIGNS: tuple[tuple[InputFormat, str], ...] = (
     ("musicxml", r"(?s)\A\s*(?=<).*?<(!DOCTYPE )?score-(part|time)wise\b"),
-    ("mei", r"(?s)\A\s*(?=<).*?<(!DOCTYPE )?(\w+:)?mei\b"),
+    ("mei", r"(?s)\A\s*(?=<).*?(<(!DOCTYPE )?(\w+:)?mei\b|music-encoding\.org/ns/mei)"),
     ("kern", r"(?m)^\*\*kern\b"),
     ("abc", r"(?m)\A%abc|^X: *\d+|^K: *[A-G]"),
     ("tsv", r"(?im)(^|[\t,;|])[ \"]*(# )?(onset|duration|pitch|mc_onset|start(_| ?time|[\t,;]))"),

@@ -300,6 +300,14 @@ def test_markings():
     assert piece.left_out == {"pedal marks": 1}
 
 
+@pytest.mark.parametrize(
+    "verses", ["", "<verse><syl>Am</syl></verse><verse><syl>Ich</syl></verse>"]
+)
+def test_verses_as_an_attribute(verses):
+    (sung,) = piece_of(bar(note("c4", 2, 'syl="Am//Ich"', verses))).notes
+    assert sung.heads[0].lyrics == ("Am", "Ich")
+
+
 def test_title_and_composer():
     head = (
         "<fileDesc><titleStmt><title>Air<titlePart>a transcription</titlePart></title>"

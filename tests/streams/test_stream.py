@@ -33,6 +33,7 @@ def cut(data, opener=io.BytesIO):
         (b'<?xml version="1.0"?>\n<!-- onset -->\n<score-partwise>', "musicxml"),
         ("<?xml?><score-timewise>".encode("utf-16"), "musicxml"),
         (b'<?xml version="1.0"?><mei xmlns="">', "mei"),
+        (b'<music xmlns="http://www.music-encoding.org/ns/mei">', "mei"),
         (b"% pitch and onset\nX:1\nK:C\nCDE", "abc"),
         (b"onset\tduration\tpitch\n0\t1\t60", "tsv"),
         (b'\xef\xbb\xbfMy notes\r\n\r\n"Pitch";"Onset";"Duration"\r\n', "tsv"),

@@ -104,6 +104,8 @@ def time_cause(bar, tone, source):
     elements = [each.element for each in before]
     if any(each.get(ID) not in source or source[each.get(ID)].get("copyof") for each in elements):
         return "after a copy, which verovio leaves empty"
+    if event.element.get("dur.ges"):
+        return "@dur.ges, which verovio takes for the written value"
     if any(each.tag == "space" and not each.get("dur") for each in elements):
         return "after a space with no duration, a quarter to verovio"
     if any(not each.get("dur") for each in elements):
@@ -116,7 +118,7 @@ def time_cause(bar, tone, source):
     if any(control.tag == "arpeg" for control in bar.controls):
         return "arpeggio, which verovio spreads"
     if any(each.tuplet != (1, 1) or each.element.get("tuplet") for each in before):
-        return "tuplet that is nested, given twice or given without its ratio"
+        return "tuplet that is nested, one of several spans, or given without its ratio"
     return "unexplained time"
 
 

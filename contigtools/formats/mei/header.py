@@ -15,7 +15,6 @@ def references_of(root: Element) -> list[tuple[str, str]]:
     }
     places["COM"] += ["titleStmt//*[@role='creator']", "pgHead//*[@type='composer']"]
     places["OTL"] = [*_TITLES, "pgHead//title", "pgHead//*[@type='title']"]
-    places["YEC"] = ["pubStmt/availability/useRestrict"]
     heads = Element("heads")
     for tag in ("fileDesc", "workList", "workDesc", "scoreDef"):
         heads.extend(next(root.iter(tag), Element(tag))[:])

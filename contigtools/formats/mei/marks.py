@@ -56,7 +56,7 @@ def lyrics_of(element: Element) -> tuple[str, ...]:
     """A syllable a verse; "" for a verse that has none here."""
     if not len(element) and not element.get("syl"):
         return ()
-    syllables = [("", text)] if (text := plain(element.get("syl"))) else []
+    syllables = []
     for verse in (element, *element.findall("verse"), *element.findall("refrain")):
         found = verse.findall("syl") if verse is element else list(verse.iter("syl"))
         if text := " ".join(map(text_of, found)).strip():
@@ -64,4 +64,5 @@ def lyrics_of(element: Element) -> tuple[str, ...]:
             goes_on = found[-1].get("wordpos") in ("i", "m") or found[-1].get("con") == "d"
             label = "" if verse is element else verse.get("n", "")
             syllables.append((label, hyphenated(text, continues, goes_on)))
-    return by_verse(syllables)
+    shorthand = plain(element.get("syl")).split("//")  # its verses, if <verse>s do not repeat them
+    return by_verse(syllables or [(str(n), text) for n, text in enumerate(shorthand, 1) if text])

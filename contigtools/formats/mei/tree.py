@@ -74,6 +74,10 @@ def _choose_readings(parent: Element, left_out: Counter[str]) -> None:
 
 def _append_chosen(parent: Element, children: list[Element], left_out: Counter[str]) -> None:
     for child in children:
+        if child.tag == parent.tag == "note":  # a reading of the note that it is in
+            parent.attrib = child.attrib | parent.attrib
+            parent.extend(child[:])
+            continue
         if child.tag not in _EDITORIAL:
             parent.append(child)
             continue
