@@ -9,7 +9,15 @@ from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
-FILTERS = ("contigs", "connect", "score-conn", "vsep-eval", "vsep-train", "vsep-show")
+FILTERS = (
+    "contigs",
+    "connect",
+    "score-conn",
+    "vsep-eval",
+    "vsep-train",
+    "vsep-show",
+    "vsep-quantize",
+)
 COMMANDS = (*FILTERS, "batch", "train-model")
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
@@ -83,6 +91,6 @@ def _status_of(program: str, commands: Sequence[str], completion: bool) -> int:
     return status or int(messages.failures > 0)
 
 
-contigs, connect, score_conn, vsep_eval, vsep_train, vsep_show = (
+contigs, connect, score_conn, vsep_eval, vsep_train, vsep_show, vsep_quantize = (
     partial(_run, command, [command]) for command in FILTERS
 )

@@ -3,10 +3,11 @@
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -21,6 +22,9 @@ _KEEP_MEMORY = dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
     corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
+    network: Annotated[
+        Literal["lines", "timing"], Option(help="The voices' networks, or the beat tracker.")
+    ] = "lines",
     fine_tune: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Start from the packaged model, and train on these scores."),
@@ -37,20 +41,41 @@ def command(
       contigtools train-model --fine-tune motets/ -o motets.npz
       connect --policy motets.npz new-motet.krn
     """
-    from contigtools.networks import files
     from contigtools.separation.policy import MODEL_ENDING
-    from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
-    from contigtools.training.lines.recipe import FINE_TUNING, RECIPES, train
 
     if output.suffix != MODEL_ENDING:
         raise InputError(f"a model's name must end in {MODEL_ENDING}", file=str(output))
     if not find_spec("torch"):
         raise InputError("training needs PyTorch: `make model` installs it, as the `train` extra")
+    if fine_tune and network != "lines":
+        raise InputError(f"--fine-tune is for the voices' networks, not for {network}")
     check_writable(output)  # before the hours of work
     output.parent.mkdir(parents=True, exist_ok=True)
-    collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
-
     os.environ.update(_KEEP_MEMORY)
+    if network == "lines":
+        _train_lines(output, corpus, fine_tune, seed, steps)
+    else:
+        _train_alone(network, output, corpus, seed, steps)
+    messages.notice(f"wrote {output}")
+
+
+def _train_alone(network: str, output: Path, corpus: Path, seed: int, steps: int | None) -> None:
+    """A network whose folder in `training` has a recipe with a `model_file` function."""
+    model_file = import_module(f"contigtools.training.{network}.recipe").model_file
+    checkpoint = output.with_name(f"{output.stem}-{network}-{seed}-{steps or 'all'}.checkpoint")
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        save(output, pool.submit(model_file, corpus, seed, steps, checkpoint, _say).result())
+    checkpoint.unlink(missing_ok=True)
+
+
+def _train_lines(
+    output: Path, corpus: Path, fine_tune: Path | None, seed: int, steps: int | None
+) -> None:
+    from contigtools.networks import files
+    from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
+    from contigtools.training.lines.recipe import FINE_TUNING, RECIPES, train
+
+    collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
     runs, checkpoints = {}, []
     with ProcessPoolExecutor(len(RECIPES), get_context("spawn")) as pool:
         for recipe in FINE_TUNING if fine_tune else RECIPES:
@@ -64,7 +89,6 @@ def command(
     save(output, files.to_bytes({name: run.result() for name, run in runs.items()}))
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
-    messages.notice(f"wrote {output}")
 
 
 def _say(line: str) -> None:

@@ -10,12 +10,13 @@ from contigtools.cli.eval_report import Scored, scored, write_report
 from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, OutputFile, Parts, Unit
 from contigtools.cli.output import choose_format
 from contigtools.cli.runner import Reading, outcomes, report, results
+from contigtools.cli.transcription_report import OnPaper, write_either_report
 from contigtools.errors import InputError
 from contigtools.formats import Hints
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
 from contigtools.music.piece import Piece
-from contigtools.pipeline.judging import judge
+from contigtools.pipeline.judging import judge, judge_on_paper
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.settings import Settings
@@ -76,13 +77,17 @@ def command(
 
     score = partial(_score, settings, layers, errors)
 
-    def against(references: References) -> Iterator[Scored]:
+    def against(references: References) -> Iterator[Scored | OnPaper]:
         inputs = Reading(files, from_, mono and settings is not None, jobs, hints)
         for position, outcome in enumerate(outcomes(_as_it_is, inputs)):
-            result = None
+            result: Scored | OnPaper | None = None
             if piece := outcome.value:
                 try:
-                    result = score(piece, references.find(piece.name, position))
+                    truth = references.find(piece.name, position)
+                    if truth.moments and not (settings or errors):
+                        result = OnPaper(piece.name, judge_on_paper(piece, truth))
+                    else:
+                        result = score(piece, truth)
                 except InputError as error:
                     outcome.failure = str(_located(error, outcome.name))
             report(outcome)
@@ -92,10 +97,11 @@ def command(
     if reference and "-" in reference and "-" in (files or ["-"]):
         raise InputError("standard input cannot be both the reference and what is scored")
     if reference:
-        pieces = against(References(reference, mono, hints, layers))
+        references = References(reference, mono, hints, layers)
+        write_either_report(against(references), format, errors, output)
     else:
         pieces = results(score, Reading(files, from_, mono, jobs, hints))
-    write_report(pieces, format, errors, output)
+        write_report(pieces, format, errors, output)
 
 
 def _score(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from contigtools.errors import InputError
@@ -25,9 +26,17 @@ class ListedNote(NamedTuple):
     part: int
 
 
+class Moment(NamedTuple):
+    """Where a note starts in a score."""
+
+    onset: Fraction  # quarter notes
+    starts_bar: bool
+
+
 class Reference(NamedTuple):
     notes: list[ListedNote]
     in_seconds: bool = False  # else in quarter notes
+    moments: Sequence[Moment] = ()  # of a performance's notes, whose parts are then their staves
 
 
 def value_of(note: Note) -> Value:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 from io import BytesIO
+from itertools import repeat
 from math import isfinite
 
 from contigtools.errors import InputError
@@ -14,8 +15,9 @@ from contigtools.formats import NO_HINTS, Hints, TimeUnit
 from contigtools.formats.tsv.cells import Columns
 from contigtools.formats.tsv.names import roles_of
 from contigtools.formats.tsv.sheet import read_sheet, with_decimal_points
+from contigtools.formats.tsv.times import literal
 from contigtools.limits import MAX_BYTES
-from contigtools.metrics.reference import ListedNote, Reference, reference_of
+from contigtools.metrics.reference import ListedNote, Moment, Reference, reference_of
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.text import harmless, printable
 from contigtools.streams.cutting import check_size, cut
@@ -101,7 +103,10 @@ def read_references(
 
 
 def _truth_table(data: bytes, unit: TimeUnit | None) -> Reference | None:
-    """A table without durations: onset in seconds, pitch and part. None for anything else."""
+    """A table without durations: onset in seconds, pitch, and a part or a place in the score.
+
+    None for anything else.
+    """
     if not data or starts_as_humdrum(data) or recognise(data) != "tsv":
         return None
     try:
@@ -109,9 +114,11 @@ def _truth_table(data: bytes, unit: TimeUnit | None) -> Reference | None:
     except InputError:  # the reader of notes knows more names, or else says the same
         return None
     names = [name.lower() for name in header]
-    if "duration" in names or (not roles_of(header).missing and (unit or "part" not in names)):
+    has_truth = {"part", "score_onset"} & {*names}
+    if "duration" in names or (not roles_of(header).missing and (unit or not has_truth)):
         return None
-    for name in "onset", "pitch", "part":
+    is_on_paper = "score_onset" in names and "part" not in names
+    for name in "onset", "pitch", *(("score_onset", "beat") if is_on_paper else ("part",)):
         if names.count(name) != 1:
             raise InputError(f"a truth table needs one column named {name}", header_line)
     columns = Columns(
@@ -120,6 +127,13 @@ def _truth_table(data: bytes, unit: TimeUnit | None) -> Reference | None:
     )
     columns.cells |= with_decimal_points({"onset": columns.cells["onset"]}, columns.lines)
     onsets = columns.parse("onset", _seconds, "a number of seconds")
+    if is_on_paper:
+        places, beats = (
+            columns.parse(n, literal, "quarter notes") for n in ("score_onset", "beat")
+        )
+        staves = columns.counts("staff")
+        played = list(map(ListedNote, onsets, repeat(0), columns.pitches(), staves))
+        return Reference(played, True, [Moment(at, not beat) for at, beat in zip(places, beats)])
     notes = zip(onsets, columns.pitches(), columns.counts("part", low=1), strict=True)
     listed = [ListedNote(onset, 0, pitch, part) for onset, pitch, part in notes if part]
     if not listed:

@@ -2,52 +2,66 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import zip_longest
+from operator import attrgetter
 
-from contigtools.music.piece import Head, Piece
+from contigtools.music import meter
+from contigtools.music.piece import Barline, Head, Note, Piece, Sign
 from contigtools.notation.spelling import supply_spelling
-from contigtools.timing.barring import supply_bars
-from contigtools.timing.sequenced import clean_rhythms
+from contigtools.timing.played import FREE_PLAYING, is_notated
+from contigtools.timing.quantising import quantise
+from contigtools.timing.tempo import tempo_marks
 
 _LYRIC = b"\xff\x05"
+_MOST_TEMPOS = 8  # more are a sequencer's way to speed up and slow down
 
 
 def transcribe(piece: Piece, voices: Sequence[int]) -> Piece:
     """A notated copy. If any time moves, its notices and references say so."""
-    score = replace(
-        piece,
-        notes=[copy(note) for note in piece.notes],
-        signs=list(piece.signs),
-        references=list(piece.references),
-        is_performed=False,
-        left_out=piece.left_out.copy(),
-        notices=list(piece.notices),
-    )
+    timed = quantise(piece)
+    score = replace(timed, notes=list(map(copy, timed.notes)), left_out=timed.left_out.copy())
     if lyrics := sum(event.data.startswith(_LYRIC) for event in piece.midi_events or ()):
         score.left_out["MIDI lyrics"] = lyrics
-    remark = ""
-    if piece.is_performed:
-        from contigtools.timing.performance import quantise
-
-        quantise(score, voices)
-        remark = "quantised from a performance: rhythms, meter and tempo are estimates"
-    elif not any(note.heads for note in piece.notes) and clean_rhythms(score):
-        remark = "quantised: starts and ends of notes were moved to the nearest written values"
-    if remark:
-        score.references.append(("ONB", remark.capitalize()))
-        score.notices.append(remark)
     score.length = max(score.length, *(note.onset + note.duration for note in score.notes))
-    if piece.midi_events is not None:  # its microseconds a beat make 84 into 83.9999664
-        score.signs = [
-            sign._replace(text=f"{round(float(sign.text), 2):.10g}")
-            if sign.kind == "tempo"
-            else sign
-            for sign in score.signs
-        ]
-    supply_bars(score, voices)
+    if not is_notated(score):
+        from contigtools.notation.tonality import with_keys
+
+        if ("ONB", FREE_PLAYING.capitalize()) in score.references:
+            _join_lines(score.notes, voices)
+        if not score.barlines or score.barlines[-1].time < score.length:
+            score.barlines = [*score.barlines, Barline(score.length, "", "=")]
+        score.signs = _with_readable_tempos(score)
+        score.signs = with_keys(score)
     supply_spelling(score, voices)
     for note in score.notes:
         note.heads = note.heads or (Head(note.duration) if note.duration else Head(0, "8", "q"),)
     return score
+
+
+def _join_lines(notes: list[Note], voices: Sequence[int]) -> None:
+    """Where lengths are estimates, a voice's chord ends as one, and by the voice's next onset."""
+    lines: dict[int, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
+    for note, voice in zip(notes, voices, strict=True):
+        if voice and note.duration:
+            lines[voice][note.onset].append(note)
+    for line in lines.values():
+        onsets = sorted(line)
+        for onset, following in zip_longest(onsets, onsets[1:]):
+            length = max(note.duration for note in line[onset])
+            for note in line[onset]:
+                note.duration = min(length, following - onset) if following else length
+
+
+def _with_readable_tempos(score: Piece) -> list[Sign]:
+    marks = [sign for sign in score.signs if sign.kind == "tempo"]
+    if len(marks) > _MOST_TEMPOS and score.length:
+        starts = [*meter.Bars(score).starts, score.length]
+        marks = tempo_marks(starts, score.ticks_per_quarter, meter.seconds(score))
+    elif score.midi_events is not None:  # its microseconds a beat make 84 into 83.9999664
+        marks = [sign._replace(text=f"{round(float(sign.text), 2):.10g}") for sign in marks]
+    others = [sign for sign in score.signs if sign.kind != "tempo"]
+    return sorted(others + marks, key=attrgetter("time"))

@@ -10,19 +10,29 @@ from contigtools.formats.kern.record import was_edited
 from contigtools.formats.tsv.names import SOURCE_VOICE
 from contigtools.metrics.evaluation import Evaluation, check_blind, evaluate
 from contigtools.metrics.reference import Reference, check_no_gaps, source_parts
+from contigtools.metrics.transcription import PaperScores, score_on_paper
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.separating import separate
 from contigtools.separation.settings import Settings
+from contigtools.timing.quantising import quantise
 
 _TABLES = ("tsv", "table")  # their `part` column is the truth, never an estimate
+
+
+def judge_on_paper(piece: Piece, truth: Reference) -> PaperScores:
+    """A piece that is not in written time yet is quantised first."""
+    hands = piece.recorded.hands if piece.recorded else ()
+    return score_on_paper(truth, quantise(piece), hands)
 
 
 def judge(
     piece: Piece, settings: Settings | None, reference: Reference | None, *, layers: bool = False
 ) -> tuple[Piece, Separation, Evaluation]:
     """It separates, blind to the instruments, if given settings or if nothing else is to score."""
+    if reference and reference.moments:
+        raise InputError("the reference gives places in a score, not parts to score voices by")
     check_no_gaps(piece)
     if was_edited(piece) and reference is None:
         raise InputError(

@@ -41,7 +41,12 @@ def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
     from contigtools.notation.notating import notate
     from contigtools.notation.staves import lay_out
 
-    score = for_keyboards(piece, notate(piece, separation.voices), separation)
+    notated = notate(piece, separation.voices)
+    score = for_keyboards(piece, notated, separation)
+    if notated is not piece:
+        from contigtools.notation.ornaments import with_signs
+
+        score, separation = with_signs(score, separation)
     return lay_out(score, separation, split=split)
 
 

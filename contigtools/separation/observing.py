@@ -44,7 +44,7 @@ def observe(piece: Piece, positions: Sequence[int] | None = None) -> tuple[Textu
         positions = range(len(piece.notes))
     positions = [position for position in positions if piece.notes[position].duration]
     notes = [piece.notes[position] for position in positions]
-    onsets, ends, played = steady(piece, notes)
+    quarter, onsets, ends, beats, played = steady(piece, positions)
     keys = [
         (onset, -note.pitch, -end, note.onset, -note.duration)
         for onset, end, note in zip(onsets, ends, notes, strict=True)
@@ -56,13 +56,12 @@ def observe(piece: Piece, positions: Sequence[int] | None = None) -> tuple[Textu
                 break
             order[place - 1], order[place] = order[place], order[place - 1]
             place -= 1
-    onsets = [onsets[index] for index in order]
     texture = Texture(
-        piece.ticks_per_quarter,
-        onsets,
+        quarter,
+        [onsets[index] for index in order],
         [ends[index] for index in order],
         [notes[index].pitch for index in order],
-        meter.beats(piece, onsets) if onsets and not played else None,
+        beats and [beats[index] for index in order],
         played and [played[index] for index in order],
     )
     return texture, [positions[index] for index in order]

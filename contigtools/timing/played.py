@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import gcd
 
@@ -12,6 +12,8 @@ from contigtools.music.piece import Piece, Played
 from contigtools.timing.interpolation import through
 
 WRITTEN_DIVISIONS = frozenset((*range(1, 13), 16))  # of a quarter note
+FREE_PLAYING = "quantised from a performance: rhythms, meter and tempo are estimates"
+_PILE = 4
 
 
 def add_played_time(piece: Piece) -> None:
@@ -36,6 +38,39 @@ def has_own_seconds(piece: Piece) -> bool:
     if piece.is_performed and (piece.midi_events is not None or not has_tempo):
         return False
     return any(note.played for note in piece.notes)
+
+
+def is_written(piece: Piece) -> bool:
+    """Whether the times are to be taken as meant: those of a score, or of a quantised piece.
+
+    So are a table's, unless its notes are cut short as a sequencer cuts them.
+    """
+    if piece.is_performed or is_notated(piece):
+        return not piece.is_performed
+    if piece.midi_events is not None:
+        return any(note.played for note in piece.notes)
+    onsets, quarter = {note.onset for note in piece.notes}, piece.ticks_per_quarter
+    ends = [note.onset + note.duration for note in piece.notes]
+    return 2 * sum(end not in onsets and 48 * end % quarter > 0 for end in ends) <= len(ends)
+
+
+def is_plain(piece: Piece) -> bool:
+    """Whether MIDI's notes already meet on simple beats, so that separation needs no timing."""
+    onsets, quarter = {note.onset for note in piece.notes}, piece.ticks_per_quarter
+    spans = [(note.onset, note.onset + note.duration) for note in piece.notes]
+    return (
+        not piece.is_performed
+        and sum(end in onsets for _, end in spans) >= 0.85 * len(spans)
+        and all(48 * time % quarter == 0 for span in set(spans) for time in span)
+        and 2 * sum(4 * onset % quarter == 0 for onset in onsets) > len(onsets)
+        and not rings(spans)
+    )
+
+
+def rings(spans: Sequence[tuple[float, float]]) -> bool:
+    """Whether many notes stop together with several struck at other times, as under a pedal."""
+    strokes = Counter(end for _, end in set(spans))
+    return sum(strokes[end] >= _PILE for _, end in spans) > 0.3 * len(spans)
 
 
 def is_notated(piece: Piece) -> bool:

@@ -5,35 +5,88 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-from contigtools.music.piece import Note, Piece
-from contigtools.timing.played import is_notated, mostly_unwritable
+from contigtools.music import meter
+from contigtools.music.piece import Piece
+from contigtools.timing.played import is_plain, is_written
+from contigtools.timing.quantising import placer_of
+
+if TYPE_CHECKING:
+    from contigtools.timing.placing import Placement
 
 Span = tuple[float, float]
 
 CHORD_SPREAD = (0.035, 0.07)  # seconds between notes of one chord, in fast and in slow playing
 LEGATO_OVERLAP = 0.2  # seconds
 STACCATO_GAP = 0.4  # seconds
-GATE_SLACK = 0.15  # the share of its length by which a sequencer may shorten or stretch a note
 
 
-def steady(piece: Piece, notes: Sequence[Note]) -> tuple[list[int], list[int], list[Span] | None]:
-    """The onsets and ends of `notes` in ticks and, for a performance, their own times in seconds.
+class Steadied(NamedTuple):
+    """Times in the piece's ticks, with an item for each note."""
 
-    A score's times come back as they are.
-    """
+    quarter: int
+    onsets: list[int]
+    ends: list[int]
+    beats: list[int] | None  # ticks since the barline
+    played: list[Span] | None  # in free playing, the notes' own times in seconds
+
+
+def steady(piece: Piece, positions: Sequence[int]) -> Steadied:
+    """The times by which those notes are separated. A score's are its own."""
+    notes, quarter = [piece.notes[position] for position in positions], piece.ticks_per_quarter
     onsets = [note.onset for note in notes]
     ends = [note.onset + note.duration for note in notes]
-    if piece.is_performed:
-        played = [(n.played.onset, n.played.end or n.played.onset) for n in notes if n.played]
-        ticks = {span[0]: onset for span, onset in zip(played, onsets, strict=True)}
-        ticks.update((span[1], end) for span, end in zip(played, ends, strict=True))
-        spans = steady_playing(played, [note.pitch for note in notes])
-        return [ticks[onset] for onset, _ in spans], [ticks[end] for _, end in spans], played
-    durations = (note.duration for note in notes)
-    if not is_notated(piece) and mostly_unwritable(durations, piece.ticks_per_quarter):
-        ends = _close_gates(onsets, ends)
-    return onsets, ends, None
+    if not notes or is_written(piece) or is_plain(piece):
+        return Steadied(quarter, onsets, ends, meter.beats(piece, onsets) if notes else None, None)
+    placer = placer_of(piece)
+    if (placer.stated or not piece.is_performed) and placer.placed.clock:
+        return _on_clock(piece, placer.placed, positions)
+    clock, pitches = meter.seconds(piece), [note.pitch for note in notes]
+    played = [
+        (n.played.onset, n.played.end or n.played.onset)
+        if piece.is_performed and n.played
+        else (clock(onset), clock(end))
+        for n, onset, end in zip(notes, onsets, ends, strict=True)
+    ]
+    ticks = {span[0]: onset for span, onset in zip(played, onsets, strict=True)}
+    ticks.update((span[1], end) for span, end in zip(played, ends, strict=True))
+    if placer.rings:
+        played = _damped(played, placer.placed, positions)
+    spans = steady_playing(played, pitches)
+    return Steadied(
+        quarter, [ticks[a] for a, _ in spans], [ticks[b] for _, b in spans], None, played
+    )
+
+
+def _on_clock(piece: Piece, placed: Placement, positions: Sequence[int]) -> Steadied:
+    from contigtools.timing.bars import Barring
+    from contigtools.timing.subdividing import FINE
+
+    assert placed.clock
+    quarter = placed.clock.quarter * piece.ticks_per_quarter
+    origin, ticks = placed.clock.origin * piece.ticks_per_quarter, placed.onsets[positions]
+    onsets, ends, beats = (
+        (times * (quarter / FINE) + start).round().astype(int).clip(0)
+        for times, start in (
+            (ticks, origin),
+            (placed.ends[positions], origin),
+            (ticks - (placed.bars or Barring.of(piece)).around(ticks)[0], 0),
+        )
+    )
+    ends = ends.clip(onsets + 1)
+    return Steadied(max(round(quarter), 1), onsets.tolist(), ends.tolist(), beats.tolist(), None)
+
+
+def _damped(played: list[Span], placed: Placement, positions: Sequence[int]) -> list[Span]:
+    """Each note stops by the time of the chord at its written end."""
+    struck = sorted(zip(placed.onsets[positions].tolist(), played, strict=True))
+    ticks, damped = [tick for tick, _ in struck], []
+    for (onset, end), written in zip(played, placed.ends[positions].tolist(), strict=True):
+        later = bisect_left(ticks, written)
+        stop = struck[later][1][0] if later < len(ticks) else end
+        damped.append((onset, stop if onset < stop < end else end))
+    return damped
 
 
 def steady_playing(played: Sequence[Span], pitches: Sequence[int]) -> list[Span]:
@@ -73,14 +126,3 @@ def _chord_onsets(onsets: Sequence[float], pitches: Sequence[int]) -> dict[float
         chord_onset[onset] = first
         previous = onset
     return chord_onset
-
-
-def _close_gates(onsets: list[int], ends: list[int]) -> list[int]:
-    """Move ends that a sequencer set slightly off an onset onto it."""
-    grid = sorted(set(onsets))
-    closed = []
-    for onset, end in zip(onsets, ends, strict=True):
-        after = bisect_left(grid, end)
-        nearest = min(grid[max(0, after - 1) : after + 1], key=lambda time: abs(time - end))
-        closed.append(nearest if abs(nearest - end) <= GATE_SLACK * (end - onset) else end)
-    return closed

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from contigtools.networks.layers import Array, Floats, Operations, Shapes, Weights
 from contigtools.streams.saving import replacing
+from contigtools.training.muon import Muon
 
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 500
@@ -113,7 +114,7 @@ class Trainer:
             (matrices if is_wide and name not in tables else others).append(tensor)
         self.learning_rate, self.random, self.step = learning_rate, random, 0
         self.optimisers: list[Any] = [
-            torch.optim.Muon(matrices, weight_decay=0.07, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, weight_decay=0.07),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
         ]
 

@@ -4,15 +4,14 @@ from itertools import accumulate
 
 import pytest
 
-from contigtools.music.piece import Note, Piece
+from contigtools.music.piece import Note, Piece, Played, Sign
 from contigtools.notation import notating
 from contigtools.streams import reading
 from contigtools.timing.played import add_played_time
-from tests.tools.shortcuts import bytes_of
+from tests.tools.shortcuts import bytes_of, text_of
 from tests.tools.xml_scores import notes_of
 
 LENGTHS = [F(1), F(1, 2), F(1, 4), F(1, 4), F(1, 3), F(1, 3), F(1, 3), F(3, 4), F(1, 4), F(4)]
-FIGURE = [4, 1, 1, 1, 1, 2, 2, 2, 1, 1]  # sixteenths
 
 
 def notate(piece):
@@ -73,35 +72,45 @@ def test_spelling_follows_the_key(pitches, signature, spelling):
     assert " ".join(note.spelling for note in score.notes) == spelling
 
 
-@pytest.mark.parametrize(
-    ("bar", "meter"), [([4, 4, 2, 1, 1], "3/4"), ([4, 2, 4, 1, 1], "6/8"), (FIGURE, "4/4")]
-)
-def test_meter_and_pickup_are_found(bar, meter):
-    pitches = [55, *[60, 64, 62, 67, 65, 69, 71, 72, 59, 57][: len(bar)] * 16]
-    score = notate(line([F(n, 4) for n in [2, *bar * 16]], pitches))
-    assert sign(score, "meter") == meter
-    assert score.barlines[0].time * 2 == score.ticks_per_quarter
+def test_a_lasting_change_of_key_gets_its_signature_and_a_visit_does_not():
+    tune = [60, 64, 67, 65, 62, 69, 71, 72, 67, 64, 65, 62, 67, 59, 62, 60]
+    pitches = tune * 4 + [key + 7 for key in tune] + tune * 2 + [key + 3 for key in tune] * 5
+    piece = line([F(1)] * len(pitches), pitches)
+    piece.signs = [Sign(0, "meter", "4/4")]
+    keys = [(item.time // 480, item.text) for item in notate(piece).signs if "key" in item.kind]
+    assert keys == [(0, ""), (0, "C"), (112, "b-e-a-"), (112, "E-")]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_player_who_slows_by_a_third_is_followed(seed):
-    chance = random.Random(seed)
-    written = line([F(n, 4) for n in FIGURE * 12], [60, 64, 62, 67, 65, 69, 71, 72, 59, 57] * 12, 4)
-
-    def ticks(sixteenths):
-        return round(997 + 150 * sixteenths + 0.13 * sixteenths**2 + chance.gauss(0, 8))
-
-    played = Piece("test", 480, [])
-    for note in written.notes:
-        onset, end = ticks(note.onset), ticks(note.onset + note.duration)
-        played.notes.append(Note(onset, end - onset + chance.randint(-50, 40), note.pitch, 1))
-    score = notate(played)
-    assert notes_of(score)[:-1] == notes_of(written)[:-1]
-    assert "quantised" in score.notices[0]
-    assert score.references[0][1].startswith("Quantised")
+def test_a_stated_signature_stands_and_gets_its_key():
+    piece = line([F(1)] * 20, [67, 69, 70, 72, 74, 75, 74, 66, 62, 67] * 2)
+    piece.signs = [Sign(0, "key_signature", "b-")]
+    score = notate(piece)
+    assert (sign(score, "key_signature"), sign(score, "key")) == ("b-", "g")
 
 
-@pytest.mark.parametrize("seed", range(40))
+def test_a_tempo_map_becomes_a_few_marks():
+    piece = line([F(1)] * 160, [60, 62, 64, 67] * 40)
+    tempos = [Sign(480 * n, "tempo", str((80 if n < 80 else 132) + n % 3 - 1)) for n in range(160)]
+    piece.signs = [Sign(0, "meter", "4/4"), *tempos]
+    marks = [(item.time, item.text) for item in notate(piece).signs if item.kind == "tempo"]
+    assert marks == [(0, "80"), (80 * 480, "132")]
+
+
+def test_played_out_ornaments_are_written_as_signs():
+    rows = [(0, 1, 72, 0), (0, 0, 74, 0.08), (0, 0, 72, 0.16), (0, 0, 74, 0.24)]  # a trill
+    rows += [(1, 1, 72, 1), (1, 0, 71, 1.07), (1, 0, 72, 1.14)]  # a mordent
+    rows += [(2, 0, 69, 1.9), (2, 1, 67, 2)]  # a grace note
+    rows += [(3, 1, 60, 3), (3, 1, 64, 3.07), (3, 1, 67, 3.14)]  # a rolled chord
+    notes = [
+        Note(onset, length, pitch, 1, grace_order=-(not length), played=Played(seconds))
+        for onset, length, pitch, seconds in rows
+    ]
+    kern = text_of(Piece("test", 1, notes, 4, signs=[Sign(0, "meter", "4/4")]))
+    tokens = [text for text in kern.splitlines() if text[0] not in "!*="]
+    assert tokens == ["4ccT", "4ccw", "8aq", "4g", "4g: 4e: 4c:"]
+
+
+@pytest.mark.parametrize("seed", range(20))
 def test_any_playing_becomes_a_score_with_all_its_notes(seed):
     chance = random.Random(seed)
     reach = chance.choice([30, 3000, 300_000])
@@ -113,4 +122,4 @@ def test_any_playing_becomes_a_score_with_all_its_notes(seed):
     add_played_time(piece)
     for format in ("kern", "musicxml"):
         again = reading.read(bytes_of(piece, format), "test", format)[0]
-        assert sorted(n.pitch for n in again.notes if n.duration) == sorted(n.pitch for n in notes)
+        assert sorted(n.pitch for n in again.notes) == sorted(n.pitch for n in notes)

@@ -37,7 +37,7 @@ def add_signs_and_bars(piece: Piece, events: list[MidiEvent]) -> None:
 
 
 def conductor_events(piece: Piece) -> list[tuple[int, bytes]]:
-    """The meta events for a piece that did not come from MIDI."""
+    """The meta events that say what the signs and barlines do."""
     events = _meter_events(piece)
     minor = {sign.time for sign in piece.signs if sign.kind == "key" and _is_minor(sign.text)}
     for time, kind, text in piece.signs:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 
 from contigtools.formats import Output
 from contigtools.formats.midi.channels import Strand, allocate
@@ -86,11 +87,16 @@ def write(piece: Piece, separation: Separation, *, fore: int = 0, alone: bool = 
 def _events(piece: Piece, clock: Clock) -> list[MidiEvent]:
     """All but the pitched notes, in the file's ticks."""
     if piece.midi_events is None:
-        events = conductor_events(replace(piece, signs=with_pauses(piece))) + markers(piece)
-        return [MidiEvent(clock.at(time), 0, data) for time, data in events]
+        added = conductor_events(replace(piece, signs=with_pauses(piece))) + markers(piece)
+        return [MidiEvent(clock.at(time), 0, data) for time, data in added]
+    events = piece.midi_events
+    stated = {event.data[:2] for event in events}  # quantising leaves tempo and meter to the signs
+    if added := [(time, data) for time, data in conductor_events(piece) if data[:2] not in stated]:
+        events = [*(MidiEvent(time, 0, data) for time, data in added), *events]
+        events.sort(key=attrgetter("time"))
     if clock.ticks == clock.piece_ticks:
-        return piece.midi_events
-    return [event._replace(time=clock.at(event.time)) for event in piece.midi_events]
+        return events
+    return [event._replace(time=clock.at(event.time)) for event in events]
 
 
 def _strands(

@@ -20,7 +20,7 @@ def exported(gate, ticks=480):
 
 def test_a_score_keeps_its_times():
     piece = exported(lambda length: length)
-    onsets, ends, played = timing.steady(piece, piece.notes)
+    _, onsets, ends, _, played = timing.steady(piece, range(len(piece.notes)))
     assert not piece.is_performed and played is None
     assert onsets == [note.onset for note in piece.notes]
     assert ends == [note.onset + note.duration for note in piece.notes]
@@ -29,7 +29,7 @@ def test_a_score_keeps_its_times():
 @pytest.mark.parametrize("gate", [lambda length: length - 1, lambda length: length * 19 // 20 - 1])
 def test_a_sequencers_gates_are_closed(gate):
     exact, piece = exported(lambda length: length), exported(gate)
-    onsets, ends, _ = timing.steady(piece, piece.notes)
+    _, onsets, ends, *_ = timing.steady(piece, range(len(piece.notes)))
     true_ends = [note.onset + note.duration for note in exact.notes]
     meeting = [index for index, end in enumerate(true_ends) if end in set(onsets)]
     assert not piece.is_performed

@@ -1,0 +1,135 @@
+"""Whether notes keep to a steady clock, and where its beats lie. Times are in its quarter notes.
+
+Onsets on a grid of `n` to the quarter agree in their phase within that grid, whatever their
+delay; the length of their mean phasor says how well.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from contigtools.networks.layers import Floats, Ints
+from contigtools.timing.playing import Playing
+
+GRIDS = np.array([1, 2, 3, 4, 6, 8, 12, 16])
+_WINDOW = 48  # chords that are tested together
+_CHANCE = 7.5  # random onsets pass the test once in e to this power
+_STEADY_SHARE = 0.75  # of the windows: a song may end in free time
+_LONGEST_SEARCH = 3600.0  # seconds
+_SAMPLE, _FASTEST, _SLOWEST = 0.01, 0.07, 1.6  # seconds: in the search for a pulse
+_ROLLED = (0.065, 0.25)  # seconds: to the next note of a rolled chord at most, and held at least
+_SWING = (0.56, 0.72)  # where in the beat a swung note may fall
+
+
+def _phasors(times: Floats, grid: Ints | float) -> Floats:
+    phasors: Floats = np.exp(2j * np.pi * np.multiply.outer(times, grid))
+    return phasors
+
+
+def _off(times: Floats, grid: int) -> Floats:
+    return times - np.round(times * grid) / grid
+
+
+def delay_of(chords: Floats, weights: Floats, tick: float, trust: float) -> float | None:
+    """By how much the beats come late; None if the chords keep to no grid.
+
+    The grid gives the delay but for whole steps of it. Those are chosen so that heavy chords fall
+    on beats, with `trust` as a bonus for leaving the beats where they are.
+    """
+    on_beats = np.abs(_off(chords, 1)) <= tick
+    if on_beats.sum() >= max(0.7 * len(np.unique(np.floor(chords + tick))), len(chords) / 32):
+        return 0.0  # whatever tuplets lie between them
+    agreement = np.abs(_phasors(chords, GRIDS).mean(0))
+    grid = int(GRIDS[np.argmax(agreement >= 0.8 * agreement.max())])
+    delay = float(np.angle(_phasors(chords, grid).sum())) / (2 * np.pi * grid)
+    delay += float(np.median(_off(chords - delay, grid)))
+    if not _keeps_time(chords - delay):
+        return None
+    if abs(delay) <= tick:
+        delay, trust = 0.0, 2 * trust
+    shifts = delay + np.arange(grid) / grid
+    accents = np.average(_phasors(chords, GRIDS[:2]), 0, weights)
+    heaviness = (accents * _phasors(-shifts, GRIDS[:2])).real.sum(1)
+    heaviness[0] += trust * min(10 * np.mean(np.abs(_off(chords - delay, 1)) < 0.06), 1)
+    return float(_off(shifts, 1)[heaviness.argmax()])
+
+
+def _keeps_time(chords: Floats) -> bool:
+    starts = np.linspace(0, len(chords), max(len(chords) // _WINDOW, 1) + 1).astype(int)
+    sizes = np.diff(starts)
+    agreement = np.add.reduceat(_phasors(chords, GRIDS).real, starts[:-1]).max(1) / sizes
+    return bool(np.mean(agreement > np.minimum(np.sqrt(_CHANCE / sizes), 0.9)) >= _STEADY_SHARE)
+
+
+def pulse_of(seconds: Floats) -> float | None:
+    """The longest period that most of the chords keep to from first to last, if there is one."""
+    seconds = seconds - seconds[0]
+    if not 2 * _SLOWEST < seconds[-1] < _LONGEST_SEARCH:
+        return None
+    strokes = np.bincount(np.round(seconds / _SAMPLE).astype(int))
+    size = 4 << len(strokes).bit_length()
+    rates = np.fft.rfftfreq(size, _SAMPLE)
+    agreement = np.abs(np.fft.rfft(strokes, size)) / len(seconds)
+    agreement[(rates < 1 / _SLOWEST) | (rates > 1 / _FASTEST)] = 0
+    if agreement.max() < max(0.65, min(np.sqrt(1.6 * _CHANCE / len(seconds)), 0.9)):
+        return None
+    first = int(np.argmax(agreement >= 0.85 * agreement.max()))
+    rate = rates[first + agreement[first : first + 8].argmax()]
+    pulses = seconds * rate - np.angle(_phasors(seconds, rate).sum()) / (2 * np.pi)
+    is_near = np.abs(_off(pulses, 1)) < 0.2
+    counts = np.round(pulses[is_near])
+    return float(np.polyfit(counts, seconds[is_near], 1)[0]) if len(set(counts)) > 1 else None
+
+
+def lags(onsets: Floats, parts: Ints) -> Floats:
+    """For each note, how far its part as a whole plays behind the beat."""
+    found = np.zeros(len(onsets))
+    for part in np.unique(parts):
+        own = onsets[parts == part]
+        agreement = np.abs(_phasors(own, GRIDS[:5]).mean(0))
+        grid = int(GRIDS[np.argmax(agreement >= 0.8 * agreement.max())])
+        lag = np.median(_off(own, grid))
+        if len(own) >= _WINDOW and agreement.max() > 0.5 and abs(lag) < 0.07:
+            found[parts == part] = lag
+    return found
+
+
+def gathered(onsets: Floats, playing: Playing, parts: Ints) -> Floats:
+    """The notes of a rolled chord all take the onset among theirs that is nearest to a beat."""
+    held = np.flatnonzero(playing.ends - playing.onsets > _ROLLED[1])
+    held = held[np.argsort(parts[held], kind="stable")]
+    opens = np.diff(playing.onsets[held], prepend=-1) > _ROLLED[0]
+    opens |= np.diff(parts[held], prepend=-1) != 0
+    firsts, roll = np.flatnonzero(opens), opens.cumsum() - 1
+    times = onsets[held]
+    misfit = np.minimum(np.abs(_off(times, 2)), np.abs(_off(times, 4)) + 0.03)
+    anchors = times[np.lexsort((misfit, roll))[firsts]][roll]
+    # A wider spread is a run, and a narrower one is the business of the subdivisions.
+    spread = (np.maximum.reduceat(times, firsts) - times[firsts])[roll] if len(held) else times
+    is_rolled = (
+        (spread > 0.08) & (spread < 0.6) & (misfit[np.lexsort((misfit, roll))[firsts]][roll] < 0.05)
+    )
+    found = onsets.copy()
+    found[held[is_rolled]] = anchors[is_rolled]
+    return found
+
+
+def swing_of(chords: Floats) -> tuple[float, float] | None:
+    """The value that is played long-short, a quarter or an eighth, and the long note's share."""
+    for unit in 1.0, 0.5:
+        places = chords / unit % 1
+        late = places[(_SWING[0] < places) & (places < _SWING[1])]
+        between = np.sum((places > 0.1) & (places < 0.9))
+        if len(late) >= max(8, 0.62 * between, 0.12 * len(chords)):
+            return unit, float(np.median(late))
+    return None
+
+
+def straightened(times: Floats, onsets: Floats, swing: tuple[float, float]) -> Floats:
+    """`times` without their swing, but in those beats where `onsets` has some other rhythm."""
+    unit, share = swing
+    beats, places = np.divmod(onsets / unit, 1)
+    is_other = (places > 0.1) & (places < 0.9) & (np.abs(places - share) > 0.08)
+    own, places = np.divmod(times / unit, 1)
+    even = (own + np.interp(places, [0, share, 1], [0, 0.5, 1])) * unit
+    return np.where(np.isin(own, beats[is_other]), times, even)

@@ -1,0 +1,115 @@
+"""Asks the decoder for bars, under the user's steering. Ticks are of `FINE`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from contigtools.music.meter import bar_quarters, beat_quarters
+from contigtools.networks.layers import Floats, Ints
+from contigtools.timing.bars import Barring, MeterRun, fine
+from contigtools.timing.playing import Bools, first_rows
+from contigtools.timing.steering import Steering
+from contigtools.timing.subdividing import FINE
+from contigtools.timing.tracker.decoding import FREE, STEADY, Limits, Route, decode
+from contigtools.timing.tracker.listening import Heard
+from contigtools.timing.tracker.network import ChordAnswers
+from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
+
+# Bars of the source stand unless the network hears others far better: by nats a chord, and in all.
+_DOUBT, _LEAST_DOUBT = 1.0, 60.0
+_RECURRENCE = 15.0  # counts beside the log probability of a meter
+
+
+def recurrences(ticks: Ints, tops: Ints) -> Floats:
+    """For each chord and meter: how often its figure comes back one and two bars away."""
+    shape = np.round(np.diff(tops, prepend=0) / 1.75).clip(-3, 3) + 8 * np.diff(ticks, prepend=0)
+    figures = shape * 4096 + np.roll(shape, -1)
+    lags = np.outer([meter.bar for meter in METERS], [-2, -1, 1, 2])
+    wanted = ticks[:, None, None] + lags
+    found = np.searchsorted(ticks, wanted).clip(0, len(ticks) - 1)
+    shares: Floats = ((ticks[found] == wanted) & (figures[found] == figures[:, None, None])).mean(2)
+    return shares
+
+
+class BeatCounter:
+    def __init__(self, heard: Heard, pitches: Ints, steering: Steering) -> None:
+        self.tops = np.maximum.reduceat(pitches, first_rows(heard.chords))
+        self.heard, self.steering = heard, steering
+        self.meters, self.tick = METERS, FINE // QUARTER  # of the decoder
+        if text := steering.meter:
+            bar, beat = fine(bar_quarters(text)), fine(beat_quarters(text))
+            like = Meter.like(text)
+            self.meters = (like if like in METERS else Meter(bar // beat, beat // self.tick),)
+            self.tick = bar // self.meters[0].bar
+
+    def follow(self, is_main: Bools) -> tuple[Ints, Barring]:
+        """The time of each note in free playing; an ornament takes that of the next chord."""
+        chords = np.unique(self.heard.chords[is_main])
+        path = self._decode(chords, None)
+        rows = np.searchsorted(chords, self.heard.chords).clip(0, len(chords) - 1)
+        ticks = path.ticks * self.tick
+        return ticks[rows], self._bars(ticks, path)
+
+    def quarter(self, is_main: Bools) -> float:
+        """The usual seconds to a quarter note."""
+        ticks = self.follow(is_main)[0][first_rows(self.heard.chords)]
+        span = min(8, len(ticks) - 1)
+        times = self.heard.times
+        paces = (ticks[span:] - ticks[:-span]) / (times[span:] - times[:-span])
+        return FINE / max(float(np.median(paces)), FINE / 10)
+
+    def bar(self, ticks: Ints) -> Barring:
+        """Bars for notes whose times are known."""
+        if self.steering.meter and self.steering.pickup is not None:
+            barline = ticks.min() + int(self.steering.pickup * FINE)
+            return Barring([MeterRun(int(barline), self.steering.meter)])
+        chords, counted = self._counted(ticks)
+        return self._bars(counted * self.tick, self._decode(chords, counted))
+
+    def allows(self, ticks: Ints, bars: Barring) -> bool:
+        """Whether the source's bars are nearly as likely as those that would be found."""
+        chords, counted = self._counted(ticks)
+        heard = self.heard.of_chords.bar_phase[chords]
+
+        def likelihood(bars: Barring) -> float:
+            origins, lengths, _ = bars.around(counted * self.tick)
+            places = counted * self.tick - origins
+            # Bars of half or twice the length are no contradiction.
+            halves = [phase(places + at * lengths, 2 * lengths) for at in (0, 1)]
+            options = np.array([phase(places, lengths), phase(2 * places, lengths), *halves])
+            return float(heard[np.arange(len(chords)), options].max(0).sum())
+
+        doubt = likelihood(self.bar(ticks)) - likelihood(bars)
+        return doubt < _LEAST_DOUBT + _DOUBT * len(chords)
+
+    def _counted(self, ticks: Ints) -> tuple[Ints, Ints]:
+        """One chord for each time, and that time in the decoder's ticks."""
+        counted, rows = np.unique((ticks + self.tick // 2) // self.tick, return_index=True)
+        return self.heard.chords[rows], counted
+
+    def _decode(self, chords: Ints, ticks: Ints | None) -> Route:
+        _, tempo, pickup, divisions = self.steering
+        meters = self._meters(is_steady=ticks is not None)
+        limits = Limits(
+            meters,
+            ticks,
+            None if pickup is None else int(pickup * FINE / self.tick),
+            tuple(max(FINE // division // self.tick, 1) for division in divisions),
+            tempo and 60 / tempo * self.tick / FINE,
+        )
+        heard = ChordAnswers(*(rows[chords] for rows in self.heard.of_chords))
+        if ticks is not None:
+            heard = heard._replace(
+                meter=heard.meter + _RECURRENCE * recurrences(ticks, self.tops[chords])
+            )
+        path = decode(self.heard.times[chords], heard, limits, FREE if ticks is None else STEADY)
+        return path._replace(meters=np.array(list(map(self.meters.index, meters)))[path.meters])
+
+    def _meters(self, is_steady: bool) -> tuple[Meter, ...]:
+        """Music that keeps to a clock is seldom in 2/4 by nature, and reads as well in 4/4."""
+        return self.meters[1:] if is_steady and len(self.meters) > 1 else self.meters
+
+    def _bars(self, ticks: Ints, path: Route) -> Barring:
+        texts = [self.steering.meter or meter.text for meter in self.meters]
+        meters = [texts[index] for index in path.meters.tolist()]
+        return Barring.through(ticks, path.places * self.tick, meters)

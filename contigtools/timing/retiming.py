@@ -1,0 +1,158 @@
+"""Builds the piece that has its notes where timing placed them, and all else in step with them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from itertools import groupby
+from math import lcm
+from operator import attrgetter
+
+import numpy as np
+
+from contigtools.music import meter
+from contigtools.music.piece import Barline, Note, Piece, Played, Sign
+from contigtools.timing.bars import Barring
+from contigtools.timing.interpolation import through
+from contigtools.timing.placing import Placement
+from contigtools.timing.played import FREE_PLAYING
+from contigtools.timing.subdividing import FINE
+from contigtools.timing.tempo import played_clock, tempo_marks
+
+_USUAL_TICKS = 480
+TEMPO, METER = b"\xff\x51", b"\xff\x58"  # MIDI's events
+_MOVED = "quantised: starts and ends of notes were moved to the nearest written values"
+_REBARRED = "the barlines are estimates"
+
+
+def barred(piece: Piece, bars: Barring) -> Piece:
+    """The piece with its own times, under these bars."""
+    quarter = lcm(piece.ticks_per_quarter, 8)
+    factor = quarter // piece.ticks_per_quarter
+    score = moved(piece, quarter, lambda time: time * factor)
+    _draw(score, bars)
+    return score
+
+
+def retimed(piece: Piece, placed: Placement) -> Piece:
+    bars = placed.bars or Barring.of(piece)
+    times = np.concatenate([placed.onsets, placed.ends, [at for at, _ in bars.stretches]])
+    unit, old = int(np.gcd.reduce(times, initial=FINE // 8)), piece.ticks_per_quarter
+    quarter = old if old % (FINE // unit) == 0 else lcm(FINE // unit, _USUAL_TICKS)
+    onsets, ends = (ticks // unit * (quarter * unit // FINE) for ticks in placed[:2])
+    spans = list(zip(onsets.tolist(), ends.tolist(), strict=True))
+    if all(
+        (onset * old, end * old) == (note.onset * quarter, (note.onset + note.duration) * quarter)
+        for note, (onset, end) in zip(piece.notes, spans, strict=True)
+    ):
+        if not placed.bars:
+            return piece
+        return replace(barred(piece, placed.bars), notices=[*piece.notices, _REBARRED])
+
+    pairs = list(zip(piece.notes, spans, strict=True))
+    last_end = max(note.onset + note.duration for note in piece.notes), int(ends.max())
+    points = [(note.onset, onset) for note, (onset, end) in pairs if end > onset]
+    clock = through([*points, last_end])
+    score = moved(piece, quarter, lambda time: max(round(clock(time)), 0))
+    seconds = meter.seconds(piece)
+    for note, (source, (onset, end)) in zip(score.notes, pairs, strict=True):
+        note.onset, note.duration = onset, end - onset
+        note.played = source.played or Played(
+            seconds(source.onset), seconds(source.onset + source.duration)
+        )
+    _order_grace_notes(score.notes)
+    score.length = bars.end_of_bar(int(placed.ends.max()) - 1) * quarter // FINE
+    score.is_performed = False
+    if placed.bars:
+        _draw(score, placed.bars)
+    else:
+        score.barlines = [
+            barline._replace(time=time)
+            for barline in piece.barlines
+            if (time := barline.time * quarter // old) < score.length
+        ]
+        score.signs = [sign for sign in score.signs if sign.kind != "meter"] + [
+            sign._replace(time=sign.time * quarter // old)
+            for sign in piece.signs
+            if sign.kind == "meter"
+        ]
+    _settle_signs(score, placed)
+    remark = FREE_PLAYING if placed.clock is None else _MOVED
+    remark += f"; {_REBARRED}" if placed.clock and placed.bars else ""
+    score.references = [*piece.references, ("ONB", remark.capitalize())]
+    score.notices = [*piece.notices, remark]
+    return score
+
+
+def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Piece:
+    """A copy with every time changed."""
+    notes = [copy(note) for note in piece.notes]
+    for note in notes:
+        end, note.onset = at(note.onset + note.duration), at(note.onset)
+        note.duration = end - note.onset
+    events = piece.midi_events
+    return replace(
+        piece,
+        ticks_per_quarter=ticks_per_quarter,
+        notes=notes,
+        length=at(piece.length),
+        barlines=[item._replace(time=at(item.time)) for item in piece.barlines],
+        signs=[item._replace(time=item.time and at(item.time)) for item in piece.signs],
+        directions=[item._replace(time=at(item.time)) for item in piece.directions],
+        annotations=[
+            item._replace(tokens=[(at(time), text) for time, text in item.tokens])
+            for item in piece.annotations
+        ],
+        midi_events=events and [item._replace(time=item.time and at(item.time)) for item in events],
+    )
+
+
+def without_events(piece: Piece, *kinds: bytes) -> None:
+    """MIDI's writer then takes the tempo or the meter from the signs."""
+    events = piece.midi_events
+    piece.midi_events = events and [event for event in events if not event.data.startswith(kinds)]
+
+
+def _draw(score: Piece, bars: Barring) -> None:
+    quarter = score.ticks_per_quarter
+    starts = [start * quarter // FINE for start in bars.starts(score.length * FINE // quarter)]
+    score.barlines = [Barline(at, str(n), "" if at else "-") for n, at in enumerate(starts, 1)]
+    meters = [Sign(max(at, 0) * quarter // FINE, "meter", text) for at, text in bars.stretches]
+    meters = [next(alike) for _, alike in groupby(meters, attrgetter("text"))]
+    others = [sign for sign in score.signs if sign.kind != "meter"]
+    score.signs = sorted(meters + others, key=attrgetter("time"))
+    without_events(score, METER)
+
+
+def _settle_signs(score: Piece, placed: Placement) -> None:
+    """Keys change at barlines, and tempos on sixteenths. The source's tempo goes with its clock."""
+    starts, sixteenth = meter.Bars(score).starts, score.ticks_per_quarter // 4
+    signs = score.signs
+    if not (placed.clock and placed.clock.is_stated):
+        marks = tempo_marks([*starts, score.length], score.ticks_per_quarter, played_clock(score))
+        signs = [sign for sign in signs if sign.kind != "tempo"] + marks
+    if placed.clock and placed.clock.swings:
+        signs = [*signs, Sign(0, "tempo_words", "Swing")]
+    settled = {}
+    for time, kind, text in signs:
+        if kind.startswith("key"):
+            after = bisect_left(starts, time)
+            time = min(starts[max(after - 1, 0) : after + 1], key=lambda at: abs(at - time))
+        elif kind == "tempo":
+            time = round(time / sixteenth) * sixteenth
+        if time < score.length:
+            settled[time, kind] = Sign(time, kind, text)
+    score.signs = sorted(settled.values(), key=attrgetter("time"))
+    without_events(score, TEMPO, METER)
+
+
+def _order_grace_notes(notes: list[Note]) -> None:
+    counts = Counter[tuple[int, int]]()
+    graces = [note for note in notes if not note.duration]
+    graces.sort(key=lambda note: note.played.onset if note.played else 0)
+    for note in reversed(graces):
+        counts[note.part, note.onset] -= 1
+        note.grace_order = counts[note.part, note.onset]

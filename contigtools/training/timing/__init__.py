@@ -1,0 +1,1 @@
+"""Training the tracker of beats, bars and written values."""
