@@ -19,6 +19,7 @@ from contigtools.music.meter import bar_quarters
 _REFERENCES = {
     "T": "OTL",
     "C": "COM",
+    "W": "VRS",  # a line of a verse that is not laid under the notes
     "O": "ARE",
     "R": "AGN",
     "S": "SMS",
@@ -26,7 +27,7 @@ _REFERENCES = {
     "N": "ONB",
     "H": "HAO",
 }
-_UNHELD = {"W": "lines of words without notes", "m": "macros"}
+_UNHELD = {"m": "macros"}
 
 
 class Tune:

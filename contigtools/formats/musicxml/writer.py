@@ -7,6 +7,7 @@ from io import BytesIO
 from contigtools.formats import Output
 from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
+from contigtools.formats.musicxml.title_page import title_page
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
 from contigtools.music.instruments import PROGRAM_NAMES
 from contigtools.music.piece import Part, Piece
@@ -37,6 +38,8 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
         )
         entries.append('<part-group type="stop"/>')
     lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
+    if layout.is_part or layout.separation.players:
+        lines += title_page(score, layout.staves[0].part.name * layout.is_part)
     lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
     text = "\n".join(lines)
     data, report = as_unicode(text).encode(), layout.report.plus(None, *encoding_notices(text))

@@ -28,6 +28,7 @@ class Arrangement:
         self._settings, self.piece = settings, piece
         self.groups = _cast(piece, groups, settings) if settings.players else groups
         self._counts: dict[Group, int | None] = {}
+        self._is_thinned = False
         if settings.lines:
             self._make_room()
         if settings.doubles:
@@ -66,6 +67,7 @@ class Arrangement:
             found = thinning.thin(self.piece, texture, positions, count, settings.players)
             cuts.ends |= found.ends
             cuts.dropped |= found.dropped
+        self._is_thinned = bool(cuts.dropped)
         self.piece = thinning.with_cuts(self.piece, cuts)
 
     def _open(self) -> None:
@@ -101,35 +103,41 @@ class Arrangement:
     def finish(self, piece: Piece, separation: Separation) -> tuple[Piece, Separation]:
         self.piece, settings = piece, self._settings
         if settings.lines:
+            is_passed = bool(settings.parts or settings.players)
             every = members(self.piece, self.groups)
-            passed = bool(settings.parts or settings.players)
-            voices = {
-                at: separation.voices[at]
-                for group, own in every
-                if not (group.is_kept and passed)
-                for at in own
-            }
-            cuts = thinning.overlaps(self.piece, voices)
-            kept = [at for at in range(len(self.piece.notes)) if at not in cuts.dropped]
-            self.piece, separation = (
-                thinning.with_cuts(self.piece, cuts),
-                replace(separation.of_notes(kept), lines=True),
-            )
-        for group, own in self._separated():
-            if settings.doubles:
-                quarter, notes = self.piece.ticks_per_quarter, self.piece.notes
-                sung = with_words(notes, separation.voices, own, quarter, is_choir=True)
-                notes = [sung.get(position, note) for position, note in enumerate(notes)]
-                self.piece = replace(self.piece, notes=notes)
-            if settings.players:
-                pairs = zip(separation.voices, self.piece.notes, strict=True)
-                first = 1 + max((v for v, n in pairs if n.part < group.parts[0]), default=0)
-                used = {separation.voices[position] for position in own}
-                players = dict(enumerate(parts_for(settings.players), first))
-                self._tell(separation.voices, own, players)
-                separation = replace(separation, players={v: players[v] for v in sorted(used)})
-                self.piece = for_players(self.piece, group, settings)
+            own = [at for group, own in every if not (group.is_kept and is_passed) for at in own]
+            cuts = thinning.overlaps(self.piece, {at: separation.voices[at] for at in own})
+            separation = replace(self._cut(cuts, separation), lines=True)
+        for _, positions in self._separated() if settings.doubles else ():
+            quarter, notes = self.piece.ticks_per_quarter, self.piece.notes
+            sung = with_words(notes, separation.voices, positions, quarter, is_choir=True)
+            notes = [sung.get(position, note) for position, note in enumerate(notes)]
+            self.piece = replace(self.piece, notes=notes)
+        for group, positions in self._separated() if settings.players else ():
+            separation = self._hand_over(group, positions, separation)
         return self.piece, separation
+
+    def _cut(self, cuts: thinning.Cuts, separation: Separation) -> Separation:
+        kept = [at for at in range(len(self.piece.notes)) if at not in cuts.dropped]
+        self.piece = thinning.with_cuts(self.piece, cuts)
+        return separation.of_notes(kept)
+
+    def _hand_over(
+        self, group: Group, positions: Sequence[int], separation: Separation
+    ) -> Separation:
+        settings = self._settings
+        pairs = zip(separation.voices, self.piece.notes, strict=True)
+        first = 1 + max((voice for voice, note in pairs if note.part < group.parts[0]), default=0)
+        players = dict(enumerate(settings.players, first))
+        if self._is_thinned and not settings.is_choir:
+            voices = {position: separation.voices[position] for position in positions}
+            separation = self._cut(thinning.awkward(self.piece, voices, players), separation)
+            ((_, positions),) = self._separated()
+        parts = dict(enumerate(parts_for(settings.players), first))
+        self._tell(separation.voices, positions, parts)
+        self.piece = for_players(self.piece, group, settings)
+        used = sorted({separation.voices[position] for position in positions})
+        return replace(separation, players={voice: parts[voice] for voice in used})
 
     def _tell(
         self, voices: Sequence[int], positions: Sequence[int], parts: dict[int, Part]

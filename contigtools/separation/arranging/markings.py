@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from string import ascii_uppercase
 
-from contigtools.music.piece import Note, Piece
+from contigtools.music.piece import Note, Piece, Sign
 from contigtools.music.signs import looks_back
 from contigtools.music.voices import Group
 from contigtools.separation.settings import Settings
 
 _KEYBOARD_ONLY = {"pedal": "pedal marks", "octave": "octave lines"}
 _ARPEGGIO = re.compile(":+")
+_PACE = re.compile(
+    r"(?i)\b(rit(ard|en|\b)|rall|accel|stringendo|tempo|slow|fast|mosso|allarg|trio\b)"
+)
 _HAND = re.compile(r"(?i)\W*([lr]\. ?h|m\. ?[dgs])\W*")
 
 
@@ -23,6 +27,10 @@ def for_players(piece: Piece, group: Group, settings: Settings) -> Piece:
     owners: dict[str, set[tuple[int, ...]]] = defaultdict(set)
     for direction in own:
         owners[direction.kind].add(direction.parts)
+    headings: dict[int, list[str]] = defaultdict(list)
+    for sign in piece.signs:
+        headings[sign.time] += [sign.text] * (sign.kind == "tempo_words")
+    for_all = {"dynamic", "hairpin", *["words"] * settings.is_choir}
     directions, of_group = [], set(own)
     for direction in piece.directions:
         if direction not in of_group:
@@ -31,7 +39,9 @@ def for_players(piece: Piece, group: Group, settings: Settings) -> Piece:
             left_out[_KEYBOARD_ONLY[direction.kind]] += not looks_back(direction)
         elif direction.kind == "words" and _HAND.fullmatch(direction.text):
             left_out["signs for a hand"] += 1
-        elif direction.kind != "solo" and len(owners[direction.kind]) == 1:
+        elif direction.kind == "words" and (not direction.time or _PACE.search(direction.text)):
+            headings[direction.time].append(direction.text)
+        elif direction.kind in for_all and len(owners[direction.kind]) == 1:
             directions.append(direction._replace(parts=group.parts))
         else:
             directions.append(direction)
@@ -44,7 +54,19 @@ def for_players(piece: Piece, group: Group, settings: Settings) -> Piece:
         _marked(note, held, settings, left_out) if note.part in group.parts else note
         for note in piece.notes
     ]
-    return replace(piece, notes=notes, directions=directions, left_out=+left_out)
+    signs = [sign for sign in piece.signs if sign.kind != "tempo_words"] + _letters(piece.signs)
+    signs += [Sign(t, "tempo_words", " ".join(dict.fromkeys(h))) for t, h in headings.items() if h]
+    signs.sort(key=lambda sign: sign.time)
+    return replace(piece, notes=notes, signs=signs, directions=directions, left_out=+left_out)
+
+
+def _letters(signs: list[Sign]) -> list[Sign]:
+    """Rehearsal marks where kern's sections start, unless there are some."""
+    if any(sign.kind == "rehearsal" for sign in signs):
+        return []
+    times = {s.time for s in signs if s.kind == "section" and "[" not in s.text and s.time}
+    times -= {sign.time for sign in signs if sign.kind == "ending" and sign.text}
+    return [Sign(time, "rehearsal", mark) for time, mark in zip(sorted(times), ascii_uppercase)]
 
 
 def _marked(note: Note, held: set[int], settings: Settings, left_out: Counter[str]) -> Note:

@@ -39,11 +39,22 @@ def seats(
         for position in staff.positions
     }
     for staff in staves:
-        if is_closed and len(staff.ranks) > 1 and is_shared_staff(piece, staff):
-            for position, (seat, cost) in _places(piece, staff).items():
-                for rank in staff.ranks:
-                    costs[position][rank] += cost * (rank != seat)
+        is_read = is_closed and is_shared_staff(piece, staff)
+        for position, (seat, cost) in (_places if is_read else _in_order)(piece, staff).items():
+            for rank in staff.ranks:
+                costs[position][rank] += cost * (rank != seat)
     return costs
+
+
+def _in_order(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
+    """By position, where every voice has a note: the voice that its pitch gives it."""
+    texture, positions = observe(piece, staff.positions)
+    places = {}
+    for held, starting in moments(texture.onsets, texture.ends):
+        order = sorted(held + starting, key=lambda note: -texture.pitches[note])
+        for note in starting if len(order) == len(staff.ranks) else ():
+            places[positions[note]] = staff.ranks[order.index(note)], CROSSING / 2
+    return places
 
 
 def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:

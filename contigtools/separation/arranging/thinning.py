@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations, pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from contigtools.music.mono import shortened
 from contigtools.music.piece import Note, Piece, reading_order
@@ -12,7 +15,13 @@ from contigtools.music.players import Performer
 from contigtools.music.signs import CHORD_MARK
 from contigtools.separation.texture import Texture, moments
 
-_FIFTH = 7
+WAYS = 8  # that are followed at once
+# Costs, where a pitch class that goes unheard is 1.
+FIFTH = 0.5  # of that, what is forgiven if it is the fifth above the bass
+CUT = 0.25  # a held note ends early
+SEMITONE = 0.1  # a voice moves
+_FREE_CHOICES = 2  # in a thick chord, the other notes are chosen one by one
+_cost = attrgetter("cost")
 
 
 class Cuts:
@@ -27,23 +36,46 @@ def most_at_once(texture: Texture) -> int:
     return max((len(a) + len(b) for a, b in moments(texture.onsets, texture.ends)), default=1)
 
 
+class _Way(NamedTuple):
+    """One way of thinning the music so far."""
+
+    cost: float
+    sounding: tuple[int, ...]
+    voicing: tuple[int, ...]  # the pitches, from the top, when the voices last all sounded
+    gone: Any  # a linked list: notes, the onset's first note, and the list before
+
+
 def thin(
     piece: Piece, texture: Texture, positions: list[int], count: int, players: Sequence[Performer]
 ) -> Cuts:
     """Leaves `count` notes at a time: held ones end early first, then new ones go.
 
-    The highest and the lowest note stay whole.
+    The highest and the lowest note stay whole. Of the others, those stay that fill out the harmony
+    and lie near their neighbours in time.
     """
-    cuts, ends, pitches = Cuts(), list(texture.ends), texture.pitches
-    for held, starting in moments(texture.onsets, ends):
-        if len(held) + len(starting) <= count:
-            continue
-        kept = _most_needed(held, starting, pitches, players)[:count]
-        now = min(piece.notes[positions[note]].onset for note in starting)
-        for note in set(held + starting).difference(kept):
-            ends[note] = texture.onsets[starting[0]]
-            if note in held:
-                cuts.ends[positions[note]] = now
+    pitches, ways = texture.pitches, [_Way(0, (), (), None)]
+    for _, starting in moments(texture.onsets, texture.ends):
+        best: dict[tuple[tuple[int, ...], ...], _Way] = {}
+        for way in ways:
+            held = [
+                note for note in way.sounding if texture.ends[note] > texture.onsets[starting[0]]
+            ]
+            for kept, cost in _choices(held, starting, count, pitches, players):
+                voicing, gone = way.voicing, way.gone
+                if len(kept) == count:
+                    voicing = tuple(sorted((pitches[note] for note in kept), reverse=True))
+                    cost += SEMITONE * sum(abs(a - b) for a, b in zip(voicing, way.voicing))
+                if left := [note for note in held + starting if note not in kept]:
+                    gone = left, kept, starting, gone
+                new = _Way(way.cost + cost, kept, voicing, gone)
+                best[kept, voicing] = min(best.get((kept, voicing), new), new, key=_cost)
+        ways = sorted(best.values(), key=_cost)[:WAYS]
+    cuts, gone = Cuts(), ways[0].gone
+    while gone:
+        left, kept, starting, gone = gone
+        for note in left:
+            if note not in starting:
+                cuts.ends[positions[note]] = min(piece.notes[positions[n]].onset for n in starting)
             elif any((pitches[note] - pitches[other]) % 12 == 0 for other in kept):
                 cuts.dropped[positions[note]] = "doubled notes"
             else:
@@ -51,35 +83,82 @@ def thin(
     return cuts
 
 
-def _most_needed(
-    held: list[int], starting: list[int], pitches: list[int], players: Sequence[Performer]
-) -> list[int]:
-    """The tune and the bass; new notes; held notes. Of an octave, one that can be played."""
+def _choices(
+    held: list[int],
+    starting: list[int],
+    count: int,
+    pitches: list[int],
+    players: Sequence[Performer],
+) -> Iterator[tuple[tuple[int, ...], float]]:
+    """The sets of notes that may go on sounding, each with its cost to the harmony."""
+    if len(held) + len(starting) <= count:
+        yield (*held, *starting), 0
+        return
     notes = sorted(starting + held, key=lambda note: -pitches[note])
-    playable = {n for n in notes if not players or not all(p.beyond(pitches[n]) for p in players)}
-    classes = {pitches[note] % 12 for note in playable}
-    spare = [note for note in notes if note not in playable and pitches[note] % 12 in classes]
+    unplayable = [n for n in notes if players and all(p.beyond(pitches[n]) for p in players)]
+    classes = {pitches[note] % 12 for note in notes if note not in unplayable}
+    spare = [note for note in unplayable if pitches[note] % 12 in classes]  # its octave will do
     notes = [note for note in notes if note not in spare]
     bass = min(notes, key=pitches.__getitem__)
-    chosen = list(dict.fromkeys([notes[0], bass]))
-    for rest in (starting, held):
-        waiting = [note for note in notes if note in rest and note not in chosen]
-        while waiting:
-            heard = {pitches[note] % 12 for note in chosen}
-            unisons = {pitches[note] for note in chosen}
-            chosen.append(
-                min(
-                    waiting,
-                    key=lambda note: (
-                        pitches[note] in unisons,
-                        note != starting[0],  # the tune may move under a held note
-                        pitches[note] % 12 in heard,
-                        (pitches[note] - pitches[bass]) % 12 == _FIFTH,
-                    ),
-                )
-            )
-            waiting.remove(chosen[-1])
-    return chosen + spare
+    struck = [note for note in notes if note in starting]
+    sure = [notes[0], bass, *struck[:1]]  # the tune may move under a held note
+    sure = list(dict.fromkeys(sure))[:count]
+
+    harmony = {(pitches[note] - pitches[bass]) % 12 for note in notes}
+
+    def cost(kept: list[int]) -> float:
+        unheard = harmony.difference((pitches[note] - pitches[bass]) % 12 for note in kept)
+        unisons = len(kept) - len({pitches[note] for note in kept})
+        cut = sum(note not in kept for note in held)
+        return len(unheard) - FIFTH * (7 in unheard) + unisons + CUT * cut
+
+    for rest in struck, notes, spare:
+        rest, room = [note for note in rest if note not in sure], count - len(sure)
+        if len(rest) > room:
+            break
+        sure += rest
+    while room > _FREE_CHOICES:
+        sure.append(min(rest, key=lambda note: cost([*sure, note])))
+        rest.remove(sure[-1])
+        room -= 1
+    rest.sort(key=lambda note: cost([*sure, note]))
+    for chosen in combinations(rest[: room + _FREE_CHOICES + 1], room):
+        yield tuple(sorted([*sure, *chosen])), cost([*sure, *chosen])
+
+
+def awkward(piece: Piece, voices: Mapping[int, int], players: Mapping[int, Performer]) -> Cuts:
+    """Where notes must go anyway: the inner ones that their player is better without.
+
+    Such a note lies over an octave from both its neighbours; or it is a doubling, and lies so far
+    from one of them or out of range.
+    """
+    notes = piece.notes
+    order = sorted(
+        (at for at in voices if notes[at].duration), key=lambda at: reading_order(notes[at])
+    )
+    lines: dict[int, list[int]] = defaultdict(list)
+    for position in order:
+        lines[voices[position]].append(position)
+    leaps: Counter[int] = Counter()
+    for first, second in (pair for line in lines.values() for pair in pairwise(line)):
+        a, b = notes[first], notes[second]
+        if abs(a.pitch - b.pitch) > 12 and b.onset - a.onset <= piece.ticks_per_quarter / 2:
+            leaps.update((first, second))
+    cuts, own = Cuts(), [notes[position] for position in order]
+    for held, starting in moments([n.onset for n in own], [n.onset + n.duration for n in own]):
+        for index in starting:
+            position, pitch = order[index], own[index].pitch
+            others = [
+                own[n].pitch for n in held + starting if n != index and order[n] not in cuts.dropped
+            ]
+            if not (others and min(others) <= pitch <= max(others)):
+                continue
+            if any((pitch - other) % 12 == 0 for other in others):
+                if leaps[position] or players[voices[position]].beyond(pitch):
+                    cuts.dropped[position] = "doubled notes"
+            elif leaps[position] > 1:
+                cuts.dropped[position] = "inner notes"
+    return cuts
 
 
 def overlaps(piece: Piece, voices: Mapping[int, int]) -> Cuts:
