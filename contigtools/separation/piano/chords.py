@@ -11,6 +11,7 @@ from contigtools.separation.piano.scoring import Pairs, Scores
 
 SAME_CHORD = 0.4  # the least chance at which two notes are joined
 FOLLOWS = 0.1  # and two chords linked
+HELD_OVER = 0.8  # and either, in written time, where a note would be held into the next chord
 
 
 class Chords(NamedTuple):
@@ -30,8 +31,9 @@ def join_chords(scores: Scores, hands: Ints, pins: Ints) -> Chords:
     notes = scores.notes
     first, second, chances = pairs = scores.same_chord
     is_possible = (hands[first] == hands[second]) & (notes.pitches[first] != notes.pitches[second])
-    if notes.played is None:  # a pianist may spread a chord
+    if notes.played is None:  # a pianist may spread a chord, and let its keys go one by one
         is_possible &= notes.onsets[first] == notes.onsets[second]
+        is_possible &= (notes.ends[first] == notes.ends[second]) | (chances > HELD_OVER)
     leaders, pin_of = list(range(len(hands))), pins.tolist()
     members: dict[int, list[int]] = {}
     pitches = notes.pitches.tolist()
@@ -67,11 +69,13 @@ def _between_chords(follows: Pairs, of_note: Ints, sizes: Ints) -> Pairs:
     )
 
 
-def link_chords(chords: Chords) -> list[int]:
+def link_chords(chords: Chords, is_played: bool) -> list[int]:
     """The chord after each in its run, or -1. The likeliest links are made first."""
     first, second, chances = chords.links
     is_possible = (chords.hands[first] == chords.hands[second]) & (chances > FOLLOWS)
     is_possible &= chords.onsets[first] < chords.onsets[second]
+    if not is_played:
+        is_possible &= (chords.ends[first] <= chords.onsets[second]) | (chances > HELD_OVER)
     count = len(chords.hands)
     following, is_led = [-1] * count, [False] * count
     far_ends, pin_of = list(range(count)), chords.pins.tolist()  # both are true at a run's ends

@@ -33,7 +33,7 @@ def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
     if notes.beats is not None:
         bars = np.zeros(len(chords.hands))
         bars[chords.of_note] = np.round(notes.onsets - notes.beats, 4)
-    following = link_chords(chords)
+    following = link_chords(chords, notes.played is not None)
     layering = Layering(chords, following, None if bars is None else bars.tolist())
     for hand in RIGHT, LEFT:
         layering.add_hand(np.flatnonzero(chords.hands == hand).tolist())
