@@ -30,7 +30,7 @@ def fill_measures(lines: list[list[Chord]], grid: Grid, indices: range) -> list[
         measure = grid.measures[index]
         layers = _stacked(own, places)
         main = max(layers, key=_sounding_time) if len(layers) > 1 else layers[0]
-        filled.append([_with_rests(each, measure, grid, each is main) for each in layers])
+        filled.append([_with_rests(each, main, measure, grid) for each in layers])
         for chords, layer in zip(layers, filled[-1], strict=True):
             if len(chords) > 1:
                 add_beams(layer, measure, grid.quarter)
@@ -80,23 +80,28 @@ def _sounding_time(chords: Layer) -> int:
     return sum(chord.duration for chord in chords)
 
 
-def _with_rests(chords: Layer, measure: Measure, grid: Grid, is_main: bool) -> Layer:
-    """The fullest layer shows its rests; the others only those that open a beat of theirs."""
+def _with_rests(chords: Layer, main: Layer, measure: Measure, grid: Grid) -> Layer:
+    """The main layer shows its rests. Another shows one only to place an entry off the beat."""
     layer: Layer = []
     time = measure.start
     for chord in chords:
         if chord.time > time:
-            shown = time if is_main else max(time, _beat_start(chord.time, measure, grid.quarter))
+            shown = time if chords is main else _lead_in(time, chord.time, main, measure, grid)
             layer += _rests(grid, measure, time, shown, hidden=True)
             layer += _rests(grid, measure, shown, chord.time, hidden=False)
         layer.append(chord)
         time = chord.time + chord.duration
-    return layer + _rests(grid, measure, time, measure.end, hidden=not is_main)
+    return layer + _rests(grid, measure, time, measure.end, hidden=chords is not main)
 
 
-def _beat_start(time: int, measure: Measure, quarter: int) -> int:
+def _lead_in(start: int, entry: int, main: Layer, measure: Measure, grid: Grid) -> int:
+    """Where the rest before an entry starts: one rest from the beat, unless `main` moves too."""
     numerator, denominator = beat_quarters(measure.meter)
-    return time - (time - measure.origin) % max(numerator * quarter // denominator, 1)
+    beat = max(numerator * grid.quarter // denominator, 1)
+    start = max(start, entry - (entry - measure.origin) % beat)
+    if start == entry or any(chord.time == entry for chord in main):
+        return entry
+    return start if len(grid.values(measure, start, entry, True)) == 1 else entry
 
 
 def _rests(grid: Grid, measure: Measure, time: int, end: int, *, hidden: bool) -> Layer:

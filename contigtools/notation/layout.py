@@ -38,6 +38,7 @@ class Curve(NamedTuple):
     kind: Literal["slur", "phrase"]
     level: int  # from 0
     starts: bool
+    pair: int  # the same at both ends, and at no other in the score
 
 
 @dataclass(slots=True)
@@ -53,6 +54,7 @@ class Chord:
     lyrics: tuple[str, ...] = ()  # see `Head.lyrics`
     stem: int = 0  # 1 up, -1 down; 0 leaves it to the engraver
     hidden: bool = False  # a rest that only fills a further layer
+    position: int | None = None  # of a rest that must keep clear of other layers
     fermata: bool = False  # over a rest; a note's is among its marks
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import count
 from operator import attrgetter
 
 from contigtools.music.piece import Direction, Note
@@ -19,6 +20,7 @@ _LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text direct
 def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
     """Keep the slurs that have both ends in one voice."""
     lost = {placed.end.number for ends in staves for placed in ends}
+    numbers = count()
     for ends in staves:
         stops = {(each.end.number, each.voice): each for each in ends if not each.end.starts}
         pairs = [
@@ -41,9 +43,9 @@ def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
             for level in range(_LEVELS):
                 other = latest.get((kind, level))
                 if not other or other.position < start.position or other.chord is start.chord:
-                    latest[kind, level] = stop
-                    start.chord.curves += (Curve(kind, level, True),)
-                    stop.chord.curves = (Curve(kind, level, False), *stop.chord.curves)
+                    latest[kind, level] , pair = stop, next(numbers)
+                    start.chord.curves += (Curve(kind, level, True, pair),)
+                    stop.chord.curves = (Curve(kind, level, False, pair), *stop.chord.curves)
                     break
             else:
                 left_out[f"slurs under {_LEVELS} others"] += 1

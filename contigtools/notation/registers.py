@@ -1,6 +1,6 @@
 """Clefs and octave lines for a staff of a grand staff: few ledger lines, and few changes.
 
-Either may change where no note or beam of the staff goes across.
+Either may change where no beam of the staff goes across.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _OUTWARD = (0, 0, 0, 0.3, 1.3, 4.5, 8)
 _AWAY = 0.15  # of a chord in the other hand's clef
 _UNDER_LINE = 0.45  # of a chord under an octave line
 _CLEF_CHANGE, _LINE_END = 5.0, 2.0
-_IN_MID_BAR, _UNDER_TIE = 1.4, 4.0  # factors
+_IN_MID_BAR, _UNDER_HELD = 1.4, 3.0  # factors
 
 
 class _Stretch(NamedTuple):
@@ -37,7 +37,7 @@ class _Stretch(NamedTuple):
     end: int
     opens_bar: bool  # nothing sounds before it in its measure
     bar_start: int
-    is_tied: bool
+    is_held_into: bool  # by a tie, or by a note of another layer
     costs: list[float]
 
 
@@ -71,20 +71,20 @@ def _stretches(measure: Measure, layers: list[Layer], home: Clef) -> Iterator[_S
     chords = [chord for layer in layers for chord in layer if chord.heads]
     if len(layers) > 1:
         chords.sort(key=lambda chord: chord.time)
-    first = end = open_beams = 0
+    first = end = held_until = open_beams = 0
     for index, chord in enumerate(chords, 1):
         end = max(end, chord.time + chord.duration)
         if chord.beams:
             open_beams += (chord.beams[0] == "begin") - (chord.beams[0] == "end")
-        if index == len(chords) or (
-            chords[index].time >= end and chord.duration and not open_beams
-        ):
-            own = chords[first:index]
+        following = chords[index].time if index < len(chords) else None
+        if following is None or (following > chord.time and not open_beams):
+            own, start = chords[first:index], chords[first].time
             each = [_costs(c.heads[0].note.spelling, c.heads[-1].note.spelling, home) for c in own]
-            is_tied = any(head.tied_back for head in own[0].heads)
+            is_held_into = held_until > start or any(head.tied_back for head in own[0].heads)
             costs = [sum(column) for column in zip(*each, strict=True)]
-            yield _Stretch(own[0].time, end, not first, measure.start, is_tied, costs)
-            first = index
+            stop = min(end, following or end)
+            yield _Stretch(start, stop, not first, measure.start, is_held_into, costs)
+            first, held_until = index, end
 
 
 @lru_cache(maxsize=4096)
@@ -118,7 +118,7 @@ def _cheapest_states(stretches: list[_Stretch], home: Clef) -> list[int]:
     ]
     sources = []
     for stretch in stretches:
-        factor = _UNDER_TIE if stretch.is_tied else 1 if stretch.opens_bar else _IN_MID_BAR
+        factor = _UNDER_HELD if stretch.is_held_into else 1 if stretch.opens_bar else _IN_MID_BAR
         best = totals.index(least := min(totals))  # any change is made from the cheapest state
         changed = [least + factor * change for change in changes[best]]
         sources.append([state if totals[state] <= changed[state] else best for state in _STATES])

@@ -22,7 +22,7 @@ from contigtools.notation.markings import add_curves, share_directions
 from contigtools.notation.packing import pack
 from contigtools.notation.registers import choose_registers
 from contigtools.notation.sharing import with_shared_markings
-from contigtools.notation.stems import set_stems
+from contigtools.notation.stems import keep_layers_apart
 from contigtools.separation.groups import members
 from contigtools.separation.naming import by_hand, part_of_group, parts_of_voices
 
@@ -107,9 +107,7 @@ def _add_clefs_and_stems(staff: Staff, measures: list[Measure], is_upper: bool) 
         staff.clefs, staff.directions = choose_registers(measures, staff.measures, home)
     else:
         staff.clefs = choose_clefs(measures, staff.measures, staff.part)
-    for measure, layers in zip(measures, staff.measures, strict=True):
-        if len(layers) > 1:
-            set_stems(layers, staff.clef_at(measure.start))
+    keep_layers_apart(staff)
 
 
 def _plan_staves(

@@ -1,38 +1,70 @@
-"""Stem directions in measures of several layers. Elsewhere they are left to the engraver."""
+"""Stems, and the heights of rests, in measures of several layers. The engraver sets the others."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from contigtools.music.players import Clef
-from contigtools.notation.layout import MIDDLE_LINES, Chord, Layer, staff_position
+from contigtools.notation.layout import MIDDLE_LINES, Chord, Layer, Staff, staff_position
 
-
-def set_stems(layers: list[Layer], clef: Clef) -> None:
-    """Away from what sounds at the same time; a note that is alone has its usual stem."""
-    sounding = [[chord for chord in layer if chord.heads and chord.duration] for layer in layers]
-    if sum(map(bool, sounding)) < 2:
-        return
-    heights = [_height(chords) if chords else 0 for chords in sounding]
-    for number, chords in enumerate(sounding):
-        for group in _beamed(chords):
-            start, end = group[0].time, group[-1].time + group[-1].duration
-            others = [
-                (heights[other], -other)
-                for other, theirs in enumerate(sounding)
-                if other != number
-                and any(start < c.time + c.duration and c.time < end for c in theirs)
-            ]
-            if others:
-                is_up = (heights[number], -number) > max(others)
-            else:
-                places = [staff_position(h.note.spelling) for chord in group for h in chord.heads]
-                is_up = min(places) + max(places) < 2 * MIDDLE_LINES[clef]
-            for chord in group:
-                chord.stem = 1 if is_up else -1
+_OCTAVE_SHIFTS = {"8va": 7, "8ba": -7}
+_CLEARANCE = 5  # lines and spaces between a rest's middle and a notehead
 
 
-def _height(chords: list[Chord]) -> float:
+class _Sounding(NamedTuple):
+    rank: tuple[float, int]  # the higher layer has the greater
+    chords: list[Chord]
+
+
+def keep_layers_apart(staff: Staff) -> None:
+    """The staff has its clefs, and no directions but its octave lines."""
+    times = [0, *(line.time for line in staff.directions)]
+    shifts = [0, *(_OCTAVE_SHIFTS.get(line.text, 0) for line in staff.directions)]
+    raised = -staff.part.transposition[0]  # steps from sounding to written
+    for layers in (layers for layers in staff.measures if len(layers) > 1):
+        sounding = [_sounding(layer, number) for number, layer in enumerate(layers)]
+        for layer, own in zip(layers, sounding, strict=True):
+            others = [each for each in sounding if each is not own]
+            rests = [[chord] for chord in layer if not chord.heads and not chord.hidden]
+            for group in *_beamed(own.chords), *rests:
+                time = group[0].time
+                shift = shifts[bisect_right(times, time) - 1]
+                _place(group, own, others, MIDDLE_LINES[staff.clef_at(time)], shift - raised)
+
+
+def _place(
+    group: list[Chord], own: _Sounding, others: list[_Sounding], middle: int, shift: int
+) -> None:
+    """Away from what sounds at the same time; what is alone stands as usual."""
+    start, end = group[0].time, group[-1].time + group[-1].duration
+    beside = [
+        (rank, chord)
+        for rank, chords in others
+        for chord in chords
+        if start < chord.time + chord.duration and chord.time < end
+    ]
+    is_above = all(own.rank > rank for rank, _ in beside)
+    if group[0].heads:
+        if not beside:
+            places = _places(group, middle + shift)
+            is_above = min(places) + max(places) < 0
+        for chord in group:
+            chord.stem = 1 if is_above else -1
+    elif places := _places([chord for _, chord in beside if chord.time >= start], middle + shift):
+        way = 1 if is_above else -1
+        steps = max(max(way * place for place in places) + _CLEARANCE, 0)
+        group[0].position = middle + way * (steps + steps % 2)  # a rest sits as on a line
+    else:
+        group[0].position = middle + (0 if not beside else 2 if is_above else -2)
+
+
+def _places(chords: list[Chord], middle: int) -> list[int]:
+    return [staff_position(head.note.spelling) - middle for chord in chords for head in chord.heads]
+
+
+def _sounding(layer: Layer, number: int) -> _Sounding:
+    chords = [chord for chord in layer if chord.heads and chord.duration]
     pitches = [head.note.pitch for chord in chords for head in chord.heads]
-    return sum(pitches) / len(pitches)
+    return _Sounding((sum(pitches) / max(len(pitches), 1), -number), chords)
 
 
 def _beamed(chords: list[Chord]) -> Iterator[list[Chord]]:

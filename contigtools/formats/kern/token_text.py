@@ -35,7 +35,7 @@ def chord_token(chord: Chord) -> str:
         members.append(text)
     if chord.beams:
         members[-1] += _beam_signs(chord.beams)
-    for kind, level, starts in chord.curves:
+    for kind, level, starts, _ in chord.curves:
         sign = "&" * level + _CURVES[kind, starts]
         members[0] = sign + members[0] if starts else members[0] + sign
     return " ".join(members)

@@ -8,12 +8,13 @@ from itertools import groupby
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
 from contigtools.music.piece import Note
-from contigtools.music.pitch import Interval, as_written, step_alter_octave
+from contigtools.music.pitch import STEPS, Interval, as_written, step_alter_octave
 from contigtools.music.rhythm import reduced
-from contigtools.notation.layout import Chord, Layer, Notehead
+from contigtools.notation.layout import Chord, Curve, Layer, Notehead
 
 _STEMS = {0: "", 1: "<stem>up</stem>", -1: "<stem>down</stem>"}
-_SLUR_NUMBERS = 8  # MusicXML has 16: slurs take the odd ones, phrase marks the even
+_UNMARKED = ' bracket="no" show-number="none"'
+_SLUR_NUMBERS = 16  # slurs take the odd ones, phrase marks the even
 
 
 class NoteWriter:
@@ -27,6 +28,7 @@ class NoteWriter:
         self._heads_written: Counter[int] = Counter()
         self._accidentals: dict[int, str] = {}
         self._brackets: dict[int, str] = {}
+        self._open_slurs: dict[int, int] = {}  # their numbers, by `Curve.pair`
 
     def begin_measure(
         self, layers: list[Layer], signature: dict[str, int], transposition: Interval, staff: str
@@ -57,17 +59,23 @@ class NoteWriter:
                     self._bracket(list(run))
 
     def _bracket(self, run: list[Chord]) -> None:
-        """A tuplet stops as soon as it adds up to a plain length."""
-        start = 0
+        """A tuplet stops as soon as it adds up to a plain length.
+
+        Of beamed tuplets in a row only the first shows its number, and one of hidden rests none.
+        """
+        start, follows_beamed = 0, False
         for index, chord in enumerate(run):
             length = chord.time + chord.duration - run[start].time
             plain = reduced(length, self._quarter)[1].bit_count() == 1
             if (plain and index > start) or chord is run[-1]:
-                self._brackets[id(run[start])] = '<tuplet type="start"/>'
+                is_beamed = (*run[start].beams[:1], *chord.beams[:1]) == ("begin", "end")
+                is_hidden = all(each.hidden for each in run[start : index + 1])
+                looks = _UNMARKED * (is_hidden or (is_beamed and follows_beamed))
+                self._brackets[id(run[start])] = f'<tuplet type="start"{looks}/>'
                 self._brackets[id(chord)] = (
                     self._brackets.get(id(chord), "") + '<tuplet type="stop"/>'
                 )
-                start = index + 1
+                start, follows_beamed = index + 1, is_beamed
 
     def rest(self, chord: Chord, voice: int, whole_bar: bool) -> str:
         shape, modification, _ = tags.value(chord.rhythm)
@@ -75,7 +83,7 @@ class NoteWriter:
         notations += "<fermata/>" * chord.fermata
         return (
             ('<note print-object="no">' if chord.hidden else "<note>")
-            + ('<rest measure="yes"/>' if whole_bar else "<rest/>")
+            + ('<rest measure="yes"/>' if whole_bar else _rest(chord.position))
             + f"<duration>{chord.duration // self._division}</duration><voice>{voice}</voice>"
             + ("" if whole_bar else shape + modification)
             + self._staff
@@ -91,9 +99,7 @@ class NoteWriter:
             f'<beam number="{level}">{beam}</beam>' for level, beam in enumerate(chord.beams[:8], 1)
         )
         shared = self._brackets.get(id(chord), "")
-        for kind, level, starts in chord.curves:
-            number = 2 * (level % _SLUR_NUMBERS) + 1 + (kind == "phrase")
-            shared += f'<slur type="{"start" if starts else "stop"}" number="{number}"/>'
+        shared += "".join(map(self._slur, chord.curves))
         lyrics = tags.lyrics(chord.lyrics) if chord.lyrics else ""
         lines, joins, grace = [], "", ""
         if not chord.duration:
@@ -116,6 +122,15 @@ class NoteWriter:
             joins, beams, shared, lyrics = "<chord/>", "", "", ""
         return lines
 
+    def _slur(self, curve: Curve) -> str:
+        """Slurs that overlap in the order of the file, whatever their staff, differ in number."""
+        number = self._open_slurs.pop(curve.pair, 0)
+        if not number:
+            numbers = range(1 + (curve.kind == "phrase"), _SLUR_NUMBERS + 1, 2)
+            free = (each for each in numbers if each not in self._open_slurs.values())
+            number = self._open_slurs[curve.pair] = next(free, numbers[-1])
+        return f'<slur type="{"start" if curve.starts else "stop"}" number="{number}"/>'
+
     def _marks(self, head: Notehead, rhythm: str) -> str:
         xml, lost = tags.marks(head.marks, rhythm)
         if lost:
@@ -128,3 +143,13 @@ class NoteWriter:
         index = self._indices[id(head.note)]
         self._heads_written[index] += 1
         return f' id="n{index}-{self._heads_written[index] - 1}"'
+
+
+def _rest(position: int | None) -> str:
+    if position is None:
+        return "<rest/>"
+    octave, step = divmod(position, 7)
+    return (
+        f"<rest><display-step>{STEPS[step]}</display-step>"
+        f"<display-octave>{octave}</display-octave></rest>"
+    )

@@ -9,9 +9,10 @@ import numpy as np
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.piano.scoring import Pairs, Scores
 
-SAME_CHORD = 0.4  # the least chance at which two notes are joined
+SAME_CHORD = 0.5  # the least chance at which two notes are joined
 FOLLOWS = 0.1  # and two chords linked
-HELD_OVER = 0.8  # and either, in written time, where a note would be held into the next chord
+HELD_OVER = 0.9  # and either, where lengths are exact and a note would be held into the next chord
+MOST_HELD_OVER = 0.12  # of the likely pairs, where lengths are exact
 
 
 class Chords(NamedTuple):
@@ -26,13 +27,24 @@ class Chords(NamedTuple):
     links: Pairs  # the chance that the second is next in the first's voice
 
 
-def join_chords(scores: Scores, hands: Ints, pins: Ints) -> Chords:
+def has_exact_lengths(scores: Scores) -> bool:
+    """Whether notes last as written, rather than as long as a key or the pedal was held."""
+    notes = scores.notes
+    chords, links = (pairs.where(pairs.chances > 0.5) for pairs in (scores.same_chord, scores.follows))
+    held_over = np.sum(notes.ends[chords.first] != notes.ends[chords.second])
+    held_over += np.sum(notes.ends[links.first] > notes.onsets[links.second])
+    most = MOST_HELD_OVER * (len(chords.first) + len(links.first))
+    return notes.played is None and bool(held_over <= most)
+
+
+def join_chords(scores: Scores, hands: Ints, pins: Ints, is_exact: bool) -> Chords:
     """The likeliest pairs first. Notes that are pinned to different voices stay apart."""
     notes = scores.notes
     first, second, chances = pairs = scores.same_chord
     is_possible = (hands[first] == hands[second]) & (notes.pitches[first] != notes.pitches[second])
-    if notes.played is None:  # a pianist may spread a chord, and let its keys go one by one
+    if notes.played is None:  # a pianist may spread a chord
         is_possible &= notes.onsets[first] == notes.onsets[second]
+    if is_exact:
         is_possible &= (notes.ends[first] == notes.ends[second]) | (chances > HELD_OVER)
     leaders, pin_of = list(range(len(hands))), pins.tolist()
     members: dict[int, list[int]] = {}
@@ -69,12 +81,12 @@ def _between_chords(follows: Pairs, of_note: Ints, sizes: Ints) -> Pairs:
     )
 
 
-def link_chords(chords: Chords, is_played: bool) -> list[int]:
+def link_chords(chords: Chords, is_exact: bool) -> list[int]:
     """The chord after each in its run, or -1. The likeliest links are made first."""
     first, second, chances = chords.links
     is_possible = (chords.hands[first] == chords.hands[second]) & (chances > FOLLOWS)
     is_possible &= chords.onsets[first] < chords.onsets[second]
-    if not is_played:
+    if is_exact:
         is_possible &= (chords.ends[first] <= chords.onsets[second]) | (chances > HELD_OVER)
     count = len(chords.hands)
     following, is_led = [-1] * count, [False] * count

@@ -10,26 +10,25 @@ from contigtools.separation.piano.scoring import Scores
 
 REACH = 16  # semitones: a tenth
 MOST_KEYS = 6  # a thumb can take two
-SURE = 6.0  # the largest logit that a note lends to others
 PINNED = 1000.0
-ROUNDS = 4
-OWN_WEIGHT = 1.0
-
+COHESION = 1.2  # the most nats that a note gives up to stay with one that is surely in its voice
+ROUNDS = 8
 
 def left_logits(scores: Scores, pins: Ints) -> Floats:
-    """Each note's logit, drawn towards those of the notes that are likely in its voice."""
-    count = len(pins)
-    first, second, chances = map(
-        np.concatenate, zip(scores.same_chord, scores.follows, strict=True)
-    )
-    rows, others, weights = np.r_[first, second], np.r_[second, first], np.r_[chances, chances]
-    totals = np.bincount(rows, weights, count) + OWN_WEIGHT
-    logits = own = np.where(
-        pins > 0, np.where(pins == LEFT, SURE, -SURE), scores.left.clip(-SURE, SURE)
-    )
+    """Each note's logit, moved towards the notes that are likely in its voice.
+
+    This is max-product belief propagation, where parting two notes costs their chance of being
+    in one voice, so that a line does not hop between the hands for a note or two.
+    """
+    own = np.where(pins > 0, np.where(pins == LEFT, PINNED, -PINNED), scores.left)
+    first, second, chances = map(np.concatenate, zip(scores.same_chord, scores.follows, strict=True))
+    senders, receivers = np.r_[first, second], np.r_[second, first]
+    most = COHESION * np.r_[chances, chances]
+    messages, logits = np.zeros(len(most)), own
     for _ in range(ROUNDS):
-        logits = (np.bincount(rows, weights * logits[others], count) + OWN_WEIGHT * own) / totals
-    return np.where(pins > 0, PINNED * own, logits)
+        messages = np.clip(logits[senders] - np.roll(messages, len(first)), -most, most)
+        logits = own + np.bincount(receivers, messages, len(own))
+    return logits
 
 
 def choose_hands(onsets: Floats, pitches: Ints, logits: Floats) -> Ints:
@@ -56,7 +55,7 @@ def choose_hands(onsets: Floats, pitches: Ints, logits: Floats) -> Ints:
 def _playable(pitches: list[int], logits: list[float]) -> list[bool]:
     """Which notes, from the top, go left in the likeliest split that the hands can strike."""
     best: list[bool] = []
-    least = PINNED
+    least = PINNED / 2
     for split in range(len(pitches) + 1):
         hands = pitches[:split], pitches[split:]
         if all(

@@ -8,7 +8,7 @@ import numpy as np
 
 from contigtools.music.hands import LAYERS, LEFT, RIGHT
 from contigtools.networks.layers import Floats, Ints
-from contigtools.separation.piano.chords import Chords, join_chords, link_chords
+from contigtools.separation.piano.chords import Chords, has_exact_lengths, join_chords, link_chords
 from contigtools.separation.piano.hands import choose_hands, left_logits
 from contigtools.separation.piano.layers import Layering
 from contigtools.separation.piano.scoring import Scores
@@ -28,12 +28,13 @@ def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
     notes = scores.notes
     left = left_logits(scores, hand_pins)
     hands = choose_hands(notes.onsets, notes.pitches, left)
-    chords = join_chords(scores, hands, voice_pins)
+    is_exact = has_exact_lengths(scores)
+    chords = join_chords(scores, hands, voice_pins, is_exact)
     bars = None
     if notes.beats is not None:
         bars = np.zeros(len(chords.hands))
         bars[chords.of_note] = np.round(notes.onsets - notes.beats, 4)
-    following = link_chords(chords, notes.played is not None)
+    following = link_chords(chords, is_exact)
     layering = Layering(chords, following, None if bars is None else bars.tolist())
     for hand in RIGHT, LEFT:
         layering.add_hand(np.flatnonzero(chords.hands == hand).tolist())
