@@ -5,19 +5,23 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter, is_not
 
 from contigtools.music.piece import Head, Note, Piece
 from contigtools.music.voices import Separation
 from contigtools.notation.pedalling import pedal_marks
 from contigtools.separation.groups import members
 
+MOST_HELD_OVER = 0.05  # of the notes, where their lengths are written values
+_SHORTENED = "notes that were held on into the next chord of their voice are written to end there"
+
 
 def for_keyboards(source: Piece, score: Piece, separation: Separation) -> Piece:
     """`score` is the notated `source`. Only the instruments that have hands change."""
     if not any(separation.hands):
         return score
-    notes, directions = list(score.notes), list(score.directions)
+    notes, directions, notices = list(score.notes), list(score.directions), list(score.notices)
     for group, positions in members(score, separation.groups):
         voices: dict[int, list[int]] = defaultdict(list)
         for position in positions:
@@ -27,13 +31,17 @@ def for_keyboards(source: Piece, score: Piece, separation: Separation) -> Piece:
             continue
         if not any(each.kind == "pedal" for each in directions if {*each.parts} & {*group.parts}):
             directions += pedal_marks(source, score, group.parts, positions)
-        for own in voices.values():
-            voice = [notes[position] for position in own]
-            if all(note.played for note in voice):
-                voice = _released_together(voice)
-            for position, note in zip(own, _in_one_rhythm(voice), strict=True):
-                notes[position] = note
-    return replace(score, notes=notes, directions=sorted(directions, key=lambda each: each.time))
+        written = [[notes[position] for position in own] for own in voices.values()]
+        first = source.notes[positions[0]]
+        if first.played or not first.heads:
+            released = list(map(_released_together, written))
+            changed = sum(map(is_not, chain(*written), chain(*released)))
+            if changed > MOST_HELD_OVER * len(positions) * (not first.played):
+                written, notices = released, [*notices, _SHORTENED]
+        for position, note in zip(chain(*voices.values()), chain(*map(_in_one_rhythm, written))):
+            notes[position] = note
+    directions.sort(key=attrgetter("time"))
+    return replace(score, notes=notes, directions=directions, notices=notices)
 
 
 def _released_together(voice: list[Note]) -> list[Note]:

@@ -43,7 +43,7 @@ def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
             for level in range(_LEVELS):
                 other = latest.get((kind, level))
                 if not other or other.position < start.position or other.chord is start.chord:
-                    latest[kind, level] , pair = stop, next(numbers)
+                    latest[kind, level], pair = stop, next(numbers)
                     start.chord.curves += (Curve(kind, level, True, pair),)
                     stop.chord.curves = (Curve(kind, level, False, pair), *stop.chord.curves)
                     break

@@ -123,6 +123,7 @@ def _cheapest_states(stretches: list[_Stretch], home: Clef) -> list[int]:
         changed = [least + factor * change for change in changes[best]]
         sources.append([state if totals[state] <= changed[state] else best for state in _STATES])
         totals = [min(totals[state], changed[state]) + stretch.costs[state] for state in _STATES]
+    totals = [total + _LINE_END * bool(each[1]) for total, each in zip(totals, _REGISTERS)]
     state, states = totals.index(min(totals)), []
     for source in reversed(sources):
         states.append(state)

@@ -34,7 +34,7 @@ def host(tmp_path):
             corpus, (tmp_path / "host").as_uri(), {name: RECIPES[name] for name in folders}, commits
         )
         files = (path for path in corpus.rglob("*") if path.is_file())
-        return {str(path.relative_to(corpus)): path.read_text() for path in files}
+        return {str(path.relative_to(corpus)): path.read_text("latin-1") for path in files}
 
     return add, fetch
 
@@ -127,3 +127,14 @@ def test_a_performance_gets_its_written_notes_with_ties_merged_and_no_ornaments(
         ["1.0000", "60", "1", "1", "0", "3/2", "0", "3/4", "1/2"],
         ["2.0000", "60", "1", "1", "3/2", "2", "1", "3/4", "3"],
     ]
+
+
+def test_piano_scores_are_split_as_published(host):
+    add, fetch = host
+    names = ("mozart_sonatas/K545-1", "mozart_sonatas/K545-2", "debussy_corpus/l099_cahier")
+    add("fosfrancesco/piano_corpora_dcml", {f"scores/{name}.musicxml": name for name in names})
+    corpus = fetch("train/piano", "test/piano")
+    assert set(corpus) == {
+        "test/piano/mozart_sonatas_K545-1.mxl",
+        "train/piano/mozart_sonatas_K545-2.mxl",
+    }

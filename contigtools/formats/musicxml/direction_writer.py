@@ -32,7 +32,9 @@ def marking(item: Direction, *, is_between: bool) -> str:
     if kind == "hairpin":
         return direction(f'<wedge type="{_WEDGES.get(text, "stop")}"/>', "below")
     if kind == "pedal":
-        return direction(f'<pedal type="{"stop" if text[0] == "X" else "start"}" line="yes"/>', "below")
+        return direction(
+            f'<pedal type="{"stop" if text[0] == "X" else "start"}" line="yes"/>', "below"
+        )
     if kind == "octave":
         way, size = _SHIFTS[text.removeprefix("X")]
         shift = f'<octave-shift type="{"stop" if text[0] == "X" else way}" size="{size}"/>'

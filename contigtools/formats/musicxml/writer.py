@@ -43,7 +43,7 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
     lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
     text = "\n".join(lines)
     data, report = as_unicode(text).encode(), layout.report.plus(None, *encoding_notices(text))
-    return Output(_archive(data) if compressed else data, report.plus(writer.left_out))
+    return Output(archive(data) if compressed else data, report.plus(writer.left_out))
 
 
 def _score_part(number: int, part: Part) -> str:
@@ -85,15 +85,16 @@ def _header(piece: Piece) -> list[str]:
     ]
 
 
-def _archive(score: bytes) -> bytes:
+def archive(score: bytes) -> bytes:
+    """The .mxl file of a score."""
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
     container = (
         '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
     )
     buffer = BytesIO()
-    with ZipFile(buffer, "w") as archive:  # a ZipInfo has a fixed date, so the bytes repeat
-        archive.writestr(ZipInfo("mimetype"), "application/vnd.recordare.musicxml")
-        archive.writestr(ZipInfo(CONTAINER), _DECLARATION + container, ZIP_DEFLATED)
-        archive.writestr(ZipInfo("score.musicxml"), score, ZIP_DEFLATED)
+    with ZipFile(buffer, "w") as zipped:  # a ZipInfo has a fixed date, so the bytes repeat
+        zipped.writestr(ZipInfo("mimetype"), "application/vnd.recordare.musicxml")
+        zipped.writestr(ZipInfo(CONTAINER), _DECLARATION + container, ZIP_DEFLATED)
+        zipped.writestr(ZipInfo("score.musicxml"), score, ZIP_DEFLATED)
     return buffer.getvalue()

@@ -30,7 +30,9 @@ class Chords(NamedTuple):
 def has_exact_lengths(scores: Scores) -> bool:
     """Whether notes last as written, rather than as long as a key or the pedal was held."""
     notes = scores.notes
-    chords, links = (pairs.where(pairs.chances > 0.5) for pairs in (scores.same_chord, scores.follows))
+    chords, links = (
+        pairs.where(pairs.chances > 0.5) for pairs in (scores.same_chord, scores.follows)
+    )
     held_over = np.sum(notes.ends[chords.first] != notes.ends[chords.second])
     held_over += np.sum(notes.ends[links.first] > notes.onsets[links.second])
     most = MOST_HELD_OVER * (len(chords.first) + len(links.first))

@@ -14,6 +14,7 @@ PINNED = 1000.0
 COHESION = 1.2  # the most nats that a note gives up to stay with one that is surely in its voice
 ROUNDS = 8
 
+
 def left_logits(scores: Scores, pins: Ints) -> Floats:
     """Each note's logit, moved towards the notes that are likely in its voice.
 
@@ -21,7 +22,9 @@ def left_logits(scores: Scores, pins: Ints) -> Floats:
     in one voice, so that a line does not hop between the hands for a note or two.
     """
     own = np.where(pins > 0, np.where(pins == LEFT, PINNED, -PINNED), scores.left)
-    first, second, chances = map(np.concatenate, zip(scores.same_chord, scores.follows, strict=True))
+    first, second, chances = map(
+        np.concatenate, zip(scores.same_chord, scores.follows, strict=True)
+    )
     senders, receivers = np.r_[first, second], np.r_[second, first]
     most = COHESION * np.r_[chances, chances]
     messages, logits = np.zeros(len(most)), own

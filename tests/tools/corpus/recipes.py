@@ -5,6 +5,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
+from contigtools.formats.musicxml.writer import archive
 from tests.tools.corpus.truth import score_table, truth_table
 
 COMMITS = {
@@ -20,6 +21,7 @@ COMMITS = {
     "musedata/humdrum-haydn-quartets": "3047e9958ad0b326890411d21c8b74e54c6a6b6c",
     "musedata/humdrum-mozart-quartets": "6ca62e845bc61971944106b9889fb4e81ca3166a",
     "OpenScore/StringQuartets": "2c723a5b7b4ea5420826116dfa912956c6a022c2",
+    "fosfrancesco/piano_corpora_dcml": "aa732b635bc75c6583d86c6ac488e77b08b1b37e",
     "CPJKU/asap-dataset": "4097b45757bed854818cf87e77b92323ebf90615",
 }
 
@@ -27,6 +29,8 @@ COMMITS = {
 HELD_OUT_QUARTETS = {"sq7103818", "sq7249986", "sq8853405", "sq9199617", "sq12113164", "sq15230467"}
 HELD_OUT_COMPOSERS = {"arriaga", "borodin", "brahms", "dvorak", "schumann"}
 HELD_OUT_CHORALES = {"chor126.krn", "chor349.krn", "chor358.krn"}  # they repeat test chorales
+# Pieces by Debussy that are in neither set of piano scores.
+UNUSED_PIANO = re.compile(r"debussy_corpus_(l000_soirs|l099|l111|l117-11)")
 FIRST_BWV = 846
 
 
@@ -135,6 +139,19 @@ def played_piano_test(checkout):
             yield from with_score_truth(name, take, alignment, ornaments=False)
 
 
+class PianoScores(NamedTuple):
+    """The test set is that of Foscarin, Karystinaios, Nakamura and Widmer (ISMIR 2024)."""
+
+    is_test: bool
+
+    def __call__(self, checkout):
+        test = listed("piano-test.txt")
+        for path in checkout("fosfrancesco/piano_corpora_dcml", "scores/*/*.musicxml"):
+            name = f"{path.parent.name}_{path.stem}"
+            if (name in test) == self.is_test and not UNUSED_PIANO.match(name):
+                yield f"{name}.mxl", archive(path.read_bytes())
+
+
 # Each recipe takes a checkout function, and yields the names and contents of a folder's files.
 RECIPES = {
     "train/wtc-i": Copy("humdrum-tools/bach-wtc-fugues", ("kern/wtc1f*.krn",)),
@@ -147,6 +164,8 @@ RECIPES = {
     "test/quartets": paper_quartets,
     "train/performed": Performances(1),
     "test/performed": Performances(2),
+    "train/piano": PianoScores(is_test=False),
+    "test/piano": PianoScores(is_test=True),
     "train/played-piano": played_piano_training,
     "test/played-piano": played_piano_test,
     "reading/keyboard-fugues": keyboard_fugues,
