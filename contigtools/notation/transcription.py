@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import zip_longest
 from operator import attrgetter
 
 from contigtools.music import meter
-from contigtools.music.piece import Barline, Head, Note, Piece, Sign
+from contigtools.music.piece import Barline, Head, Piece, Sign
+from contigtools.notation.legato import join_lines
 from contigtools.notation.spelling import supply_spelling
-from contigtools.timing.played import FREE_PLAYING, is_notated
+from contigtools.timing.played import FREE_PLAYING, HELD_BY_HAND, is_notated
 from contigtools.timing.quantising import quantise
 from contigtools.timing.tempo import tempo_marks
 
@@ -30,8 +29,10 @@ def transcribe(piece: Piece, voices: Sequence[int]) -> Piece:
     if not is_notated(score):
         from contigtools.notation.tonality import with_keys
 
-        if ("ONB", FREE_PLAYING.capitalize()) in score.references:
-            _join_lines(score.notes, voices)
+        if any(
+            ("ONB", text.capitalize()) in score.references for text in (FREE_PLAYING, HELD_BY_HAND)
+        ):
+            join_lines(score, voices)
         if not score.barlines or score.barlines[-1].time < score.length:
             score.barlines = [*score.barlines, Barline(score.length, "", "=")]
         score.signs = _with_readable_tempos(score)
@@ -40,20 +41,6 @@ def transcribe(piece: Piece, voices: Sequence[int]) -> Piece:
     for note in score.notes:
         note.heads = note.heads or (Head(note.duration) if note.duration else Head(0, "8", "q"),)
     return score
-
-
-def _join_lines(notes: list[Note], voices: Sequence[int]) -> None:
-    """Where lengths are estimates, a voice's chord ends as one, and by the voice's next onset."""
-    lines: dict[int, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
-    for note, voice in zip(notes, voices, strict=True):
-        if voice and note.duration:
-            lines[voice][note.onset].append(note)
-    for line in lines.values():
-        onsets = sorted(line)
-        for onset, following in zip_longest(onsets, onsets[1:]):
-            length = max(note.duration for note in line[onset])
-            for note in line[onset]:
-                note.duration = min(length, following - onset) if following else length
 
 
 def _with_readable_tempos(score: Piece) -> list[Sign]:

@@ -44,6 +44,7 @@ class Placement(NamedTuple):
     ends: Ints  # a grace note's, and that of an ornament's stroke, is its onset
     bars: Barring | None  # None if the source's stand
     clock: Pulse | None  # None in free playing
+    is_by_hand: bool = True  # most lengths are a person's, and follow no rule
 
 
 class _Steady(NamedTuple):
@@ -106,7 +107,7 @@ class Placer:
     @cached_property
     def placed(self) -> Placement:
         """In the order of the piece's notes."""
-        onsets, ends, bars, steady = self._place()
+        onsets, ends, bars, steady, is_by_hand = self._place()
         start = 0
         if bars:
             first = int(onsets.min())
@@ -122,7 +123,7 @@ class Placer:
                 origin=steady.origin + start / FINE * steady.quarter
             )
         rows = np.argsort(self.order)
-        return Placement(onsets[rows] - start, ends[rows] - start, bars, steady)
+        return Placement(onsets[rows] - start, ends[rows] - start, bars, steady, is_by_hand)
 
     def bars_as_they_stand(self) -> Barring:
         """For times that are taken as meant."""
@@ -229,7 +230,8 @@ class Placer:
             notes, self.parts[rows], steady.spread, self.tick, divisions
         )
         self._hear_ends(ticks, ends, self.has_length, bars, unexplained)
-        return Placement(ticks, ends, bars, steady.clock)
+        is_by_hand = np.isin(self.parts, unexplained).mean() > 0.5
+        return Placement(ticks, ends, bars, steady.clock, bool(is_by_hand))
 
     def _free(self) -> Placement:
         is_main, shakes = self.ornaments

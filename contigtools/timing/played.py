@@ -12,7 +12,9 @@ from contigtools.music.piece import Piece, Played
 from contigtools.timing.interpolation import through
 
 WRITTEN_DIVISIONS = frozenset((*range(1, 13), 16))  # of a quarter note
+# What quantising says where it has had to estimate the lengths of notes.
 FREE_PLAYING = "quantised from a performance: rhythms, meter and tempo are estimates"
+HELD_BY_HAND = "quantised: notes were moved to the beat, and their lengths are estimates"
 _PILE = 4
 
 

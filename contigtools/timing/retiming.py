@@ -18,7 +18,7 @@ from contigtools.music.piece import Barline, Note, Piece, Played, Sign
 from contigtools.timing.bars import Barring
 from contigtools.timing.interpolation import through
 from contigtools.timing.placing import Placement
-from contigtools.timing.played import FREE_PLAYING
+from contigtools.timing.played import FREE_PLAYING, HELD_BY_HAND
 from contigtools.timing.subdividing import FINE
 from contigtools.timing.tempo import played_clock, tempo_marks
 
@@ -80,10 +80,9 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
             if sign.kind == "meter"
         ]
     _settle_signs(score, placed)
-    remark = FREE_PLAYING if placed.clock is None else _MOVED
-    remark += f"; {_REBARRED}" if placed.clock and placed.bars else ""
+    remark = FREE_PLAYING if not placed.clock else HELD_BY_HAND if placed.is_by_hand else _MOVED
     score.references = [*piece.references, ("ONB", remark.capitalize())]
-    score.notices = [*piece.notices, remark]
+    score.notices = [*piece.notices, remark] + [_REBARRED] * bool(placed.clock and placed.bars)
     return score
 
 

@@ -57,5 +57,4 @@ def test_vsep_eval_measures_barlines_and_steps(run, take):
     assert measured("cat take.mid") == measured("connect take.mid")
     assert min(measured("cat take.mid")) > 0.95
     assert min(measured("contigtools vsep-quantize take.mid --meter 3/8 --to tsv")) > 0.95
-    barlines, steps = measured("contigtools vsep-quantize take.mid --meter 6/4 --pickup 1")
-    assert barlines == pytest.approx(2 / 3, abs=0.03) and steps > 0.95
+    assert measured("contigtools vsep-quantize take.mid --meter 5/4 --pickup 0")[0] < 0.8

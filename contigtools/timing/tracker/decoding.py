@@ -39,7 +39,7 @@ class Weighting(NamedTuple):
     bar_phase: float = 0.5
     beat_phase: float = 0.5
     bar_seconds: float = 0.1
-    tempo: float = 2.0
+    tempo: float = 3.5
     spread: float = 0.16  # of a step's log tempo
     blur: float = 0.02  # seconds
     memory: float = 0.7  # seconds over which the tempo is averaged
