@@ -16,6 +16,7 @@ from contigtools.timing.tracker.network import ChordAnswers
 from contigtools.timing.tracker.vocabulary import (
     BAR_SECONDS,
     METERS,
+    QUARTER,
     RATIOS,
     STEPS,
     Meter,
@@ -25,6 +26,7 @@ from contigtools.timing.tracker.vocabulary import (
 
 BEAM, CHOICES = 48, 8  # paths kept, and steps tried at a chord
 _BARRED = -200.0
+_NATURAL_QUARTER = 0.6  # seconds
 _EIGHTH, _COMMON_TIME = 24, Meter.like("4/4")
 _LOG_BARS = np.log(BAR_SECONDS)
 _RATIO_OF = nearest(STEPS / np.maximum(STEPS, 1)[:, None], RATIOS)  # by last step and next
@@ -55,6 +57,7 @@ class Weighting(NamedTuple):
     opening: float = 2.0  # for the first chord being on a downbeat
     closing: float = 2.0
     common_time: float = 2.0
+    natural: float = 1.0
     stated_tempo: float = 6.0
 
 
@@ -133,6 +136,7 @@ class _Steps:
         usual, pull = self._usual_pace(np.exp(self.scores), gaps, w), w.usual_tempo
         if limits.pace:
             usual, pull = np.log(limits.pace), w.stated_tempo
+        self.usual = usual
         astray = np.clip(np.abs(self.paces - usual) - w.leeway, 0, w.reach) / w.reach
         self.scores -= pull * np.where(self.moves, astray, 0.5)
         self.sharpness = 1 / (3 * (w.spread**2 + (w.blur / gaps) ** 2))
@@ -144,11 +148,12 @@ class _Steps:
         """The log pace that the network hears most often."""
         shares = shares * self.moves * np.minimum(gaps, 1)[:, None] ** w.by_time
         counts, edges = np.histogram(self.paces, 160, (-8, 0), weights=shares)
-        return float(edges[np.convolve(counts, np.hanning(11), "same").argmax()] + 0.025)
+        paces = (edges[:-1] + edges[1:]) / 2
+        liking = np.exp(-w.natural * (paces - np.log(_NATURAL_QUARTER / QUARTER)) ** 2)
+        return float(paces[(np.convolve(counts, np.hanning(11), "same") * liking).argmax()])
 
     def open(self, paths: int) -> None:
-        early = self.paces[1:12, 0][self.moves[1:12, 0]]
-        self.tempos = np.full(paths, np.median(early) if len(early) else 0)
+        self.tempos = np.full(paths, self.usual)
         self.last = np.full(paths, self.choices[min(1, len(self.choices) - 1), 0])
 
     def judge(self, chord: int, log_bars: Floats) -> Floats:
