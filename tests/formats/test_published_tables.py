@@ -134,3 +134,10 @@ def test_a_case_gives_its_notes(name):
     path = Path(__file__).parents[1] / "cases" / "reading" / name
     (piece,), (answer,) = map(contigtools.read, (path, path.with_suffix(".notes.tsv")))
     assert values(piece) == values(answer)
+
+
+def test_a_published_header_may_be_retyped():
+    array = "onset_div,duration_div,divs_pq,pitch,voice\n0,3,2,60,1\n0,3,2,48,2"
+    for text in dcml(), array:
+        header, rows = text.split("\n", 1)
+        assert read(f"{header.replace('_', ' ').title()}\n{rows}") == read(text)

@@ -39,9 +39,8 @@ class _DrawnBar(NamedTuple):
     rows: list[int]
 
 
-def read_piece(name: str, table: Columns, roles: Roles) -> Piece:
-    columns = Columns({key.lower(): cells for key, cells in table.cells.items()}, table.lines)
-    onset, length = roles.onset.lower(), roles.length.lower()
+def read_piece(name: str, columns: Columns, roles: Roles) -> Piece:
+    onset, length = roles.onset, roles.length
     meters = columns.parse("timesig", _meter, "a meter such as 3/4")
     times, ticks = _times(columns, [onset, length, "mc_onset", "mn_onset"], meters)
     for at, duration in enumerate(times[length]):
@@ -55,9 +54,9 @@ def read_piece(name: str, table: Columns, roles: Roles) -> Piece:
             for at in bar.rows:
                 onsets[at] = start + places[at]
     piece.left_out["notes with no quarterbeats"] = onsets.count(None)
-    extras = [key for key in table.cells if key.lower() not in (*KNOWN, *_OF_ONE_HEAD)]
+    extras = [key for key in columns.cells if key not in (*KNOWN, *_OF_ONE_HEAD)]
     piece.extra_columns = tuple(extras)
-    extra_cells = zip(*(mapped(from_text, table.cells[key]) for key in extras), strict=True)
+    extra_cells = zip(*(mapped(from_text, columns.cells[key]) for key in extras), strict=True)
     heads = _heads(columns, onsets, times[length], list(extra_cells))
     kept = set(map(id, merge_ties(sorted(heads, key=lambda h: h.note.onset), piece.left_out)))
     piece.notes = [head.note for head in heads if id(head.note) in kept]

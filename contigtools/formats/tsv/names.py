@@ -24,7 +24,7 @@ _UNITS = {
     "": "",
     **dict.fromkeys(("beat", "beats"), "quarters"),
 }
-_TIME = re.compile(rf"(?:note ?)?({'|'.join(_ROLES)})(?: ?time)?(?: in)?(?: (\w+))?")
+_TIME = re.compile(rf"(?:note_?)?({'|'.join(_ROLES)})(?:_?time)?(?:_in)?(?:_([a-z]+))?")
 _PITCHES = ("pitch", "midipitch", "pitchmidi", "midinote", "notenumber", "midi", "note")
 
 
@@ -48,20 +48,25 @@ def column_name(name: str) -> str:
     return name.lower() if name.lower() in KNOWN else name
 
 
+def plain_name(name: str) -> str:
+    """ "Onset (sec)" is "onset_sec"."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower())) or name
+
+
 def roles_of(header: Iterable[str]) -> Roles:
     names = {name.lower(): name for name in header}
     if names.keys() >= set(REQUIRED):
         return Roles(names["onset"], names["duration"], names["pitch"])
+    names = {plain_name(key): name for key, name in names.items()}
     if "midi" in names and not names.keys().isdisjoint(("quarterbeats", "duration_qb", "mc")):
         return _dcml_roles(names)
-    words = {" ".join(re.findall("[a-z]+", key)): name for key, name in names.items()}
-    joined = {key.replace(" ", ""): name for key, name in words.items()}
+    joined = {key.replace("_", ""): name for key, name in names.items()}
     pitch = next((joined[key] for key in _PITCHES if key in joined), "")
     times: dict[tuple[str, str], str] = {}
-    for key, name in words.items():
+    for key, name in names.items():
         if time := _TIME.fullmatch(key):
             times.setdefault((_ROLES[time[1]], time[2] or ""), name)
-    units = [unit for unit in _UNITS if unit != "div" or "divs_pq" in names]
+    units = [unit for unit in _UNITS if unit != "div" or {"onset_div", "divs_pq"} <= set(names)]
     onsets = [unit for unit in units if ("onset", unit) in times]
     for unit in onsets:
         for role in "duration", "end":

@@ -19,6 +19,7 @@ from contigtools.formats.tsv.names import (
     STANDARD,
     Roles,
     column_name,
+    plain_name,
     roles_of,
 )
 from contigtools.formats.tsv.quoting import Row
@@ -35,10 +36,14 @@ _PLAYED = "the played times are read as quarter notes; if they are seconds, give
 
 def read(data: bytes, name: str, time_unit: TimeUnit | None = None) -> list[Piece]:
     header, sheet, header_line = read_sheet(data)
-    places = _column_places(header, [row for row in sheet if row[1] != header], header_line)
+    notes = [row for row in sheet if row[1] != header]
+    places = _column_places(header, notes, header_line)
     roles = roles_of(places)
     if roles.missing:
         raise InputError(f"the header has no column named {roles.missing[0]}", header_line)
+    if roles.is_dcml or plain_name(roles.onset) in _ARRAY_ONSETS:  # they have more names to look up
+        places = _column_places(list(map(plain_name, header)), notes, header_line)
+        roles = roles_of(places)
     unit = "quarters" if places.keys() >= set(STANDARD) else time_unit or ""  # as we write it
     by_piece: dict[tuple[int, str], list[Row]] = defaultdict(list)
     table = 0  # a repeated header starts another table, as in `cat a.tsv b.tsv`

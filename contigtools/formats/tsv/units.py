@@ -101,8 +101,7 @@ def _microseconds(columns: Columns, name: str, unit: str) -> list[int]:
 
 def _divisions(columns: Columns, names: Sequence[str]) -> tuple[list[list[int]], int]:
     """partitura counts in divisions, of which `divs_pq` make a quarter note."""
-    per_quarter = next(name for name in columns.cells if name.lower() == "divs_pq")
-    divisions = columns.wholes(per_quarter, 1, MAX_TICKS_PER_QUARTER)
+    divisions = columns.wholes("divs_pq", 1, MAX_TICKS_PER_QUARTER)
     ticks = common_ticks(set(divisions))
     most = MAX_QUARTERS * ticks
     counts = (zip(columns.wholes(name, -most, most), divisions, strict=True) for name in names)
