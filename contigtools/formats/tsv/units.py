@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import gcd
+from math import gcd, isfinite
 from statistics import median
 from typing import NamedTuple
 
@@ -87,7 +87,7 @@ def _with_points(columns: Columns, names: Sequence[str]) -> Columns:
 
 def _number(cell: str) -> float:
     number = float(literal(cell) if "/" in cell else cell)
-    if not abs(number) < MAX_TICKS_PER_QUARTER:  # nor NaN
+    if not isfinite(number):
         raise ValueError(cell)
     return number
 
