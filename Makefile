@@ -5,11 +5,13 @@
 # make corpus                     fetch the public corpora, unless CORPUS names a copy of them
 # make paper                      regenerate the paper's tables and figures
 # make model                      train the network; SCORES=dir fine-tunes it on your own scores
+#                                 NETWORK=piano or timing trains that one instead
 # make accuracy                   measure the default policy, or POLICY, on the test corpora
 # make bench                      time whole processes beside partitura; GROUPS selects some
 
 CORPUS ?= corpus
 GIT_HOST ?= https://github.com
+NETWORK ?= lines
 MODEL ?= build/model.npz
 POLICY ?= neural
 SEED ?= 1
@@ -45,7 +47,7 @@ corpus: setup
 	$(PYTHON) -m tests.tools.corpus $(CORPUS) --host $(GIT_HOST)
 
 model: .venv/.with-train $(if $(value SCORES),,corpus)
-	$(BIN)/contigtools train-model --corpus $(CORPUS) --seed $(SEED) -o $(MODEL) \
+	$(BIN)/contigtools train-model --network $(NETWORK) --corpus $(CORPUS) --seed $(SEED) -o $(MODEL) \
 		$(if $(value SCORES),--fine-tune $(call quoted,SCORES))
 
 accuracy: corpus

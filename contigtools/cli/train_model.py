@@ -23,7 +23,8 @@ def command(
     output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
     corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
     network: Annotated[
-        Literal["lines", "timing"], Option(help="The voices' networks, or the beat tracker.")
+        Literal["lines", "timing", "piano"],
+        Option(help="The voices' networks, the beat tracker, or the hands' network."),
     ] = "lines",
     fine_tune: Annotated[
         Path | None,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from typer import Option
 
-from contigtools.cli.eval_report import Scored, scored, write_report
+from contigtools.cli.eval_report import Scored, scored
 from contigtools.cli.options import Encoding, Files, From, Jobs, Merge, OutputFile, Parts, Unit
 from contigtools.cli.output import choose_format
 from contigtools.cli.runner import Reading, outcomes, report, results
@@ -16,7 +16,7 @@ from contigtools.formats import Hints
 from contigtools.metrics.reference import Reference
 from contigtools.metrics.reference_files import References
 from contigtools.music.piece import Piece
-from contigtools.pipeline.judging import judge, judge_on_paper
+from contigtools.pipeline.judging import is_in_hands, judge, judge_hands, judge_on_paper
 from contigtools.pipeline.policies import load_policy
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.settings import Settings
@@ -61,6 +61,7 @@ def command(
     Examples:
       contigs --mono *.krn | connect | vsep-eval
       connect fugue.krn | vsep-eval --errors
+      connect --piano sonata.mxl | vsep-eval
       vsep-eval --reference fugue.krn other-program.mid
       vsep-eval --layers --reference sonata.krn other-program.musicxml
     """
@@ -101,7 +102,7 @@ def command(
         write_either_report(against(references), format, errors, output)
     else:
         pieces = results(score, Reading(files, from_, mono, jobs, hints))
-        write_report(pieces, format, errors, output)
+        write_either_report(pieces, format, errors, output)
 
 
 def _score(
@@ -110,7 +111,9 @@ def _score(
     errors: bool,
     piece: Piece,
     truth: Reference | None = None,
-) -> Scored:
+) -> Scored | OnPaper:
+    if is_in_hands(piece, settings) and not (layers or errors):
+        return OnPaper(piece.name, judge_hands(piece, settings, truth))
     return scored(*judge(piece, settings, truth, layers=layers), errors)
 
 

@@ -13,25 +13,59 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from contigtools.errors import InputError
+from contigtools.metrics.reference import Place, Reference, align, place_of
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
 
-class Place(NamedTuple):
-    staff: int  # 1 the upper, 2 the lower
-    voice: Hashable
+_DECIMALS = 4  # of a reference's times, so that a note's end meets the next onset
 
 
 class Placed(NamedTuple):
-    onset: int
-    end: int
-    printed: Place
+    onset: float
+    end: float
+    printed: Place  # staff 1 is the upper, 2 the lower
     found: Place
 
 
 class PianoScores(NamedTuple):
+    notes: int
     staff_accuracy: float
     voice_f1: float
 
 
-def piano_scores(notes: Sequence[Placed], barlines: Sequence[int]) -> PianoScores:
+def score_hands(piece: Piece, separation: Separation, reference: Reference | None) -> PianoScores:
+    """Of the notes that have hands, against the reference's staves and layers or else their own.
+
+    A note of the reference that the piece lacks is on no staff, in a voice of its own.
+    """
+    positions = [at for at, n in enumerate(piece.notes) if n.duration and separation.hands[at]]
+    found = [Place(separation.hands[at], separation.voices[at]) for at in positions]
+    barlines: Sequence[float] = [barline.time for barline in piece.barlines]
+    if reference is None:
+        notes = [piece.notes[position] for position in positions]
+        spans: list[tuple[float, float]] = [(n.onset, n.onset + n.duration) for n in notes]
+        printed: Sequence[Place] = list(map(place_of, notes))
+    else:
+        truth, values = align(reference, piece, positions)
+        answers = defaultdict(list)
+        for value, place in zip(reversed(values), reversed(found), strict=True):
+            answers[value].append(place)
+        found = [(answers[value] or [Place(0, row)]).pop() for row, (value, _) in enumerate(truth)]
+        spans = [
+            (round(note.onset, _DECIMALS), round(note.onset + note.duration, _DECIMALS))
+            for note in reference.notes
+        ]
+        printed, barlines = reference.places, [round(t, _DECIMALS) for t in reference.barlines]
+    staves = sorted({place.staff for place in printed})
+    if len(staves) < 2:
+        raise InputError("hands are scored against a score on two staves: give it as --reference")
+    sides = [Place(1 if staff == staves[0] else 2, voice) for staff, voice in printed]
+    rows = zip(spans, sides, found, strict=True)
+    return piano_scores([Placed(*span, side, place) for span, side, place in rows], barlines)
+
+
+def piano_scores(notes: Sequence[Placed], barlines: Sequence[float]) -> PianoScores:
     """There must be a note. Barlines are in time order."""
     cut, bars = [], []
     for note in notes:
@@ -44,6 +78,7 @@ def piano_scores(notes: Sequence[Placed], barlines: Sequence[int]) -> PianoScore
     found = _edges(cut, [(bar, note.found) for bar, note in zip(bars, cut, strict=True)])
     precision, recall = _share_within(found, true), _share_within(true, found)
     return PianoScores(
+        len(notes),
         sum(note.printed.staff == note.found.staff for note in cut) / len(cut),
         2 * precision * recall / (precision + recall or 1),
     )
@@ -51,7 +86,7 @@ def piano_scores(notes: Sequence[Placed], barlines: Sequence[int]) -> PianoScore
 
 def _edges(notes: list[Placed], lines: list[Hashable]) -> dict[int, set[int]]:
     """The next chord of each note that has one."""
-    chords: dict[Hashable, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    chords: dict[Hashable, dict[float, set[int]]] = defaultdict(lambda: defaultdict(set))
     for index, (note, line) in enumerate(zip(notes, lines, strict=True)):
         chords[line][note.onset].add(index)
     onsets = {line: sorted(starting) for line, starting in chords.items()}

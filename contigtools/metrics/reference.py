@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -33,10 +33,19 @@ class Moment(NamedTuple):
     starts_bar: bool
 
 
+class Place(NamedTuple):
+    """Where a note is printed."""
+
+    staff: int
+    voice: Hashable
+
+
 class Reference(NamedTuple):
     notes: list[ListedNote]
     in_seconds: bool = False  # else in quarter notes
     moments: Sequence[Moment] = ()  # of a performance's notes, whose parts are then their staves
+    places: Sequence[Place] = ()  # of a score's notes
+    barlines: Sequence[float] = ()
 
 
 def value_of(note: Note) -> Value:
@@ -75,7 +84,14 @@ def reference_of(piece: Piece, *, layers: bool = False) -> Reference:
     ]
     if not listed and any(note.duration for note in notes):
         raise InputError("the reference has neither parts nor voices")
-    return Reference(listed, in_seconds)
+    if in_seconds or not all(note.part for note in notes):
+        return Reference(listed, in_seconds)
+    barlines = [barline.time / piece.ticks_per_quarter for barline in piece.barlines]
+    return Reference(listed, places=[place_of(n) for n in notes if n.duration], barlines=barlines)
+
+
+def place_of(note: Note) -> Place:
+    return Place(note.staff or note.part, (note.part, note.layer))
 
 
 def align(

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from copy import copy
 from dataclasses import replace
-from itertools import accumulate, chain, pairwise
-from operator import attrgetter, is_not
+from itertools import accumulate, pairwise
+from operator import attrgetter
 
 from contigtools.music.piece import Head, Note, Piece
 from contigtools.music.voices import Separation
+from contigtools.notation.legato import join_lines
 from contigtools.notation.pedalling import pedal_marks
 from contigtools.separation.groups import members
 
-MOST_HELD_OVER = 0.05  # of the notes, where their lengths are written values
-_SHORTENED = "notes that were held on into the next chord of their voice are written to end there"
+MOST_HELD_OVER = 0.05  # of the notes, where a file's lengths are written values, and stay
+_REWRITTEN = "written lengths follow each voice, not how long the keys were held"
 
 
 def for_keyboards(source: Piece, score: Piece, separation: Separation) -> Piece:
@@ -23,41 +25,31 @@ def for_keyboards(source: Piece, score: Piece, separation: Separation) -> Piece:
         return score
     notes, directions, notices = list(score.notes), list(score.directions), list(score.notices)
     for group, positions in members(score, separation.groups):
-        voices: dict[int, list[int]] = defaultdict(list)
-        for position in positions:
-            if separation.hands[position] and notes[position].duration:
-                voices[separation.voices[position]].append(position)
-        if not voices:
+        if not separation.hands[positions[0]]:
             continue
-        if not any(each.kind == "pedal" for each in directions if {*each.parts} & {*group.parts}):
+        own, voices = [notes[at] for at in positions], [separation.voices[at] for at in positions]
+        if not source.notes[positions[0]].heads:
             directions += pedal_marks(source, score, group.parts, positions)
-        written = [[notes[position] for position in own] for own in voices.values()]
-        first = source.notes[positions[0]]
-        if first.played or not first.heads:
-            released = list(map(_released_together, written))
-            changed = sum(map(is_not, chain(*written), chain(*released)))
-            if changed > MOST_HELD_OVER * len(positions) * (not first.played):
-                written, notices = released, [*notices, _SHORTENED]
-        for position, note in zip(chain(*voices.values()), chain(*map(_in_one_rhythm, written))):
-            notes[position] = note
+            joined = _joined(replace(score, notes=list(map(copy, own))), voices)
+            held_over = sum(old.duration > new.duration for old, new in zip(own, joined))
+            if held_over > (0 if own[0].played else MOST_HELD_OVER * len(own)):
+                own, notices = joined, [*notices, _REWRITTEN]
+        by_voice: dict[int, dict[int, Note]] = defaultdict(dict)
+        for position, note, voice in zip(positions, own, voices, strict=True):
+            if note.duration:
+                by_voice[voice][position] = note
+        for held in by_voice.values():
+            for position, note in zip(held, _in_one_rhythm(list(held.values())), strict=True):
+                notes[position] = note
     directions.sort(key=attrgetter("time"))
     return replace(score, notes=notes, directions=directions, notices=notices)
 
 
-def _released_together(voice: list[Note]) -> list[Note]:
-    """A played chord lasts as its longest key is held, but no longer than to the next chord."""
-    ends: dict[int, int] = defaultdict(int)
-    for note in voice:
-        ends[note.onset] = max(ends[note.onset], note.onset + note.duration)
-    for onset, following in pairwise(sorted(ends)):
-        ends[onset] = min(ends[onset], following)
-    return [_lasting(note, ends[note.onset] - note.onset) for note in voice]
-
-
-def _lasting(note: Note, duration: int) -> Note:
-    if duration == note.duration:
-        return note
-    return replace(note, duration=duration, heads=(Head(duration, "", *note.heads[0][2:]),))
+def _joined(score: Piece, voices: list[int]) -> list[Note]:
+    join_lines(score, voices)
+    for note in (note for note in score.notes if note.duration):
+        note.heads = (Head(note.duration, "", *note.heads[0][2:]),)
+    return score.notes
 
 
 def _in_one_rhythm(voice: list[Note]) -> list[Note]:

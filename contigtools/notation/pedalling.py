@@ -2,60 +2,57 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from contigtools.music.piece import Direction, Piece
 
 _CONTROL, _DAMPER, _HALF_WAY = 0xB0, 64, 64
+_CHANGE = 4  # to the quarter note: a lift so near the next press is a change of pedal
+_SHORTEST = 8  # presses to the quarter note; a shorter one is a twitch
+
+
+class _Stroke(NamedTuple):
+    time: int
+    release: int
+    written: int  # its onset in the score
 
 
 def pedal_marks(
     source: Piece, score: Piece, parts: tuple[int, ...], positions: Sequence[int]
 ) -> list[Direction]:
     """For the notes at `positions`, which have the events' time in `source` and bars in `score`."""
-    presses = list(_presses(source, positions))
+    presses = [
+        (down, up)
+        for down, up in _presses(source, positions)
+        if (up - down) * _SHORTEST >= source.ticks_per_quarter
+    ]
     if not presses:
         return []
     pairs = [(source.notes[position], score.notes[position]) for position in positions]
-    strokes = sorted(
-        (note.onset, written.onset, note.onset + note.duration) for note, written in pairs
-    )
-    struck = [stroke[0] for stroke in strokes]
-    onsets = sorted({written.onset for _, written in pairs})
-    written_ends = {written.onset: written.onset for _, written in pairs}
-    for _, written in pairs:
-        written_ends[written.onset] = max(
-            written_ends[written.onset], written.onset + written.duration
-        )
-
-    def next_onset(after: int) -> int:
-        at = bisect_right(onsets, after)
-        return onsets[at] if at < len(onsets) else written_ends[after]
-
-    spans: list[tuple[int, int]] = []
+    strokes = sorted(_Stroke(n.onset, n.onset + n.duration, written.onset) for n, written in pairs)
+    times = [stroke.time for stroke in strokes]
+    last_end = max(written.onset + written.duration for _, written in pairs)
+    marks: list[tuple[int, str]] = []
+    first = free_from = 0
     for down, up in presses:
-        caught = bisect_right(struck, down) - 1  # a pianist presses just after the note
-        if caught < 0 or strokes[caught][2] <= down:
-            caught += 1
-        last = bisect_left(struck, up) - 1
-        if caught > last:
-            continue
-        _, start, _ = strokes[caught]
-        _, onset, released = strokes[last]
-        # Lifted while the last key is down, the pedal was changed on that note.
-        is_changed = onset > start and up - struck[last] < (released - struck[last]) / 2
-        end = onset if is_changed else next_onset(onset)
-        if spans and start < spans[-1][1]:
-            earlier, _ = spans.pop()
-            spans += [(earlier, start)] * (earlier < start)
-        spans.append((start, end))
-    return [
-        Direction(time, "pedal", text, parts)
-        for start, end in spans
-        if start < end
-        for time, text in ((start, "ped"), (end, "Xped"))
-    ]
+        # A pianist presses after striking: the mark goes to the first key that is still down.
+        stop = bisect_left(times, up)
+        caught = (
+            s.written for s in strokes[first:stop] if s.release > down and s.written >= free_from
+        )
+        if (start := next(caught, None)) is not None:
+            if marks and (start - marks[-1][0]) * _CHANGE <= score.ticks_per_quarter:
+                marks[-1] = start, "Xped"
+            around = [s for s in strokes[stop - 1 : stop + 1] if s.written > start]
+            ending = min(around, key=lambda stroke: abs(stroke.time - up), default=None)
+            free_from = ending.written if ending and stop < len(strokes) else last_end
+            marks += [(start, "ped"), (free_from, "Xped")] * (start < free_from)
+        first = (
+            bisect_left(times, times[stop - 1] - source.ticks_per_quarter // _CHANGE) if stop else 0
+        )
+    return [Direction(time, "pedal", text, parts) for time, text in marks]
 
 
 def _presses(piece: Piece, positions: Sequence[int]) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from contigtools.errors import InputError
 from contigtools.formats.kern.record import was_edited
 from contigtools.formats.tsv.names import SOURCE_VOICE
 from contigtools.metrics.evaluation import Evaluation, check_blind, evaluate
+from contigtools.metrics.piano import PianoScores, score_hands
 from contigtools.metrics.reference import Reference, check_no_gaps, source_parts
 from contigtools.metrics.transcription import PaperScores, score_on_paper
 from contigtools.music.piece import Piece
@@ -30,7 +31,38 @@ def judge_on_paper(piece: Piece, truth: Reference) -> PaperScores:
 def judge(
     piece: Piece, settings: Settings | None, reference: Reference | None, *, layers: bool = False
 ) -> tuple[Piece, Separation, Evaluation]:
-    """It separates, blind to the instruments, if given settings or if nothing else is to score."""
+    piece, separation, separates = voices_to_score(piece, settings, reference, layers=layers)
+    check_blind(piece, separation, reference)
+    evaluation = evaluate(piece, separation, reference, layers=layers)
+    evaluation.counts.separated = int(separates)
+    return piece, separation, evaluation
+
+
+def is_in_hands(piece: Piece, settings: Settings | None) -> bool:
+    """Whether what would be scored is piano music."""
+    if settings:
+        return settings.policy.heeds("--piano")
+    return piece.recorded is not None and any(piece.recorded.hands)
+
+
+def judge_hands(
+    piece: Piece, settings: Settings | None, reference: Reference | None
+) -> PianoScores:
+    piece, separation, _ = voices_to_score(piece, settings, reference)
+    if separation.used_staves:
+        raise InputError(
+            "the hands were taken from the staves (--use-staves), which are the answer"
+        )
+    return score_hands(piece, separation, reference)
+
+
+def voices_to_score(
+    piece: Piece, settings: Settings | None, reference: Reference | None, *, layers: bool = False
+) -> tuple[Piece, Separation, bool]:
+    """It separates, blind to the instruments, if given settings or if nothing else is to score.
+
+    The last item says whether it did.
+    """
     if reference and reference.moments:
         raise InputError("the reference gives places in a score, not parts to score voices by")
     check_no_gaps(piece)
@@ -47,10 +79,7 @@ def judge(
         piece, separation = separate(piece, blind)
     else:
         separation = given_voices(piece, layers=layers)
-    check_blind(piece, separation, reference)
-    evaluation = evaluate(piece, separation, reference, layers=layers)
-    evaluation.counts.separated = int(separates)
-    return piece, separation, evaluation
+    return piece, separation, separates
 
 
 def given_voices(piece: Piece, *, layers: bool = False) -> Separation:

@@ -124,16 +124,18 @@ class Trainer:
         steps: int,
         checkpoint: Path,
         report: Callable[[str], None],
+        haste: float = 1.4,
     ) -> None:
         """Take that many steps in all, going on from the checkpoint if there is one.
 
         `loss_of` draws a batch and gives its loss, from the tensors and the share of steps taken.
+        The learning rate falls to nothing over the last 1 / `haste` of the steps.
         """
         if checkpoint.exists():
             self._restore(checkpoint)
         losses = []
         while self.step < steps:
-            share = min(1, (self.step + 1) / WARM_UP_STEPS, 1.4 * (1 - self.step / steps))
+            share = min(1, (self.step + 1) / WARM_UP_STEPS, haste * (1 - self.step / steps))
             loss = loss_of(self.tensors, self.step / steps)
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.tensors.values(), 1.0)

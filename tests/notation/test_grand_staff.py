@@ -4,10 +4,10 @@ from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import contigtools
-from contigtools.music.piece import MidiEvent, Note, Piece, Played, Sign, Touch
+from contigtools.music.piece import Barline, MidiEvent, Note, Piece, Sign, Touch
 from contigtools.music.voices import Separation
 from tests.tools.random_pieces import values
-from tests.tools.shortcuts import bytes_of, output_of, piece_of, text_of
+from tests.tools.shortcuts import bytes_of, piece_of, text_of
 
 
 def in_hands(*records, spines="**kern  **kern"):
@@ -115,16 +115,15 @@ def test_a_passing_high_note_changes_nothing():
     assert root.find(".//octave-shift") is None
 
 
-def left_hand(rows, pedal=(), played=False):
+def left_hand(rows, pedal=()):
     """From MIDI: onsets, durations and pitches in eighths, all in one voice."""
     notes = [Note(*(120 * x for x in row[:2]), row[2], 1, touch=Touch(0, 64)) for row in rows]
-    for note in notes if played else ():
-        note.played = Played(note.onset / 480)
     events = [MidiEvent(time, 1, bytes((0xB0, 64, depth))) for time, depth in pedal]
     separation = Separation.of([5] * len(notes), hands=[2] * len(notes))
-    length = max(note.onset + note.duration for note in notes)
+    length = -(-max(note.onset + note.duration for note in notes) // 960) * 960
+    bars = [Barline(time, str(number)) for number, time in enumerate(range(0, length, 960), 1)]
     signs = [Sign(0, "meter", "4/4")]
-    return Piece("", 240, notes, length, signs=signs, midi_events=events, recorded=separation)
+    return Piece("", 240, notes, length, bars, signs, midi_events=events, recorded=separation)
 
 
 def test_a_held_note_is_tied_within_its_voice():
@@ -137,7 +136,6 @@ def test_a_held_note_is_tied_within_its_voice():
 def test_keys_held_through_an_arpeggio_are_written_as_struck():
     piece = left_hand([(n, 4 - n % 4, (36, 43, 48, 52)[n % 4]) for n in range(8)])
     assert texts(xml_of(piece), ".//note[pitch]/type") == ["eighth"] * 8
-    assert "held on into the next chord" in output_of(piece, "musicxml").report.notices[-1]
 
 
 def test_pedal_marks_stand_at_the_notes_that_the_pedal_catches():

@@ -40,6 +40,7 @@ def records(layout: Layout) -> list[tuple[str, str]]:
     ties = list(zip(separation.steps, (each or 0 for each in separation.confidences), strict=True))
     order = _record_order(piece.notes, layout.voices, ties)
     notes = [piece.notes[position] for position in order]
+    any_hands = any(separation.hands)  # then the staff that a note crosses to is its true hand
     flags = {
         "separated": separation.is_connected,
         "streams": separation.streams,
@@ -55,6 +56,7 @@ def records(layout: Layout) -> list[tuple[str, str]]:
         "groups": _joined(map(group_words, separation.groups)),
         "parts": _runs([note.part for note in notes], 0),
         "layers": _runs([note.layer for note in notes], 0),
+        "staves": _runs([n.staff * (n.staff != n.part) * any_hands for n in notes], 0),
         "steps": _runs([separation.steps[position] for position in order], 0),
         "hands": _runs([separation.hands[position] for position in order], 0),
         "voices": _runs([separation.voices[at] * bool(separation.hands[at]) for at in order], 0),
@@ -99,11 +101,11 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
         return list(map(_expand(entries.get(key, ""), len(notes)).__getitem__, places))
 
     by_spine: dict[int, list[Note]] = defaultdict(list)
-    columns = map(column, ("parts", "layers", "pins", "seconds"))
-    for note, part, layer, pin, seconds in zip(piece.notes, *columns, strict=True):
+    columns = map(column, ("parts", "layers", "staves", "pins", "seconds"))
+    for note, part, layer, staff, pin, seconds in zip(piece.notes, *columns, strict=True):
         by_spine[note.part].append(note)
         note.part, note.layer, note.pin = int(part or 0), int(layer or 0), int(pin or 0)
-        note.staff = note.stem = 0
+        note.staff, note.stem = int(staff or 0), 0
         note.played = Played(float(seconds)) if seconds else None
     flags = entries.get("flags", "").split()
     groups = tuple(map(parse_group, _parted(entries.get("groups", ""))))

@@ -101,9 +101,10 @@ class StaffWriter:
             self._notes.begin_measure(layers, self._frames[interval][index][2], interval, tag)
             clefs.pop(measure.start, None)
             waiting = directions.pop(index, [])[::-1]
+            carrier = _carrier(waiting, layers) if waiting else None
             is_rest = len(layers) == len(layers[0]) == 1 and self._is_full(measure)
             yield [
-                self._layer(layer, voice, waiting, clefs, tag, is_rest)
+                self._layer(layer, voice, waiting if layer is carrier else [], clefs, tag, is_rest)
                 for voice, layer in enumerate(layers, first_voice)
             ]
 
@@ -211,6 +212,12 @@ class StaffWriter:
             if item.kind == "hairpin":
                 start = None if stops else item
         return paired[:-1]
+
+
+def _carrier(directions: list[Placed], layers: list[Layer]) -> Layer:
+    """The layer in which most directions need no offset, which some programs ignore."""
+    times = {ceil(time) for time, _ in directions}
+    return max(layers, key=lambda layer: len(times.intersection(chord.time for chord in layer)))
 
 
 def _clef(clef: Clef, staff: int) -> str:

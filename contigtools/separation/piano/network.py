@@ -57,7 +57,7 @@ class Outputs(NamedTuple):
     """Logits, a row a note. All but the first have a column for each of its partners."""
 
     left: Array  # of the left hand playing it
-    same_hand: Array
+    same_hand: Array  # learned for what it teaches the layers; decoding does not use it
     same_chord: Array  # in one voice, on one stem
     follows: Array  # the partner is in the next chord of its voice
 

@@ -72,6 +72,7 @@ def score(model: Model, notes: Notes, hints: Ints) -> Scores:
         inputs = piece.stretch(first, min(count, stop + MARGIN))
         outputs = network.forward(Operations(), *model, inputs)
         check_finite(outputs)
+        check_finite(outputs)
         kept = slice(start - first, stop - first)
         left.append(outputs.left[kept])
         is_there, partners = inputs.partner_pairs[kept] > 0, inputs.partners[kept] + first

@@ -10,19 +10,37 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from contigtools.networks import files
 from contigtools.networks.layers import Array, Floats, Weights
 from contigtools.separation.piano import network
 from contigtools.separation.piano.features import Inputs
+from contigtools.separation.piano.scoring import Model, score
+from contigtools.separation.piano.voicing import find_voices
 from contigtools.training.fitting import TorchOperations, Trainer, indices, quick_precision
 from contigtools.training.lines.learning import first_weights
-from contigtools.training.muon import Muon
 from contigtools.training.piano.batches import Sampler, Targets
-from contigtools.training.piano.corpus import Collection
+from contigtools.training.piano.corpus import HELD_OUT, KINDS, Collection, read_corpus
+from contigtools.training.piano.examples import HAND, UNKNOWN, Example
 
 STEPS = 20_000
 LEARNING_RATE = 0.005
-DROPOUT = 0.0
+HASTE = 3.0  # see `Trainer.run`
 HAND_LOSS, SAME_HAND_LOSS, VOICE_LOSS = 3.0, 0.05, 0.5  # the last two are for each pair
+
+
+def model_file(
+    folder: Path, seed: int, steps: int | None, checkpoint: Path, report: Callable[[str], None]
+) -> bytes:
+    corpus, steps = read_corpus(folder), steps or STEPS
+    weights = train(corpus, seed, steps, checkpoint, report)
+    for kind, _, held_out in corpus:
+        if held_out:
+            share = right_hands(Model.of(weights), held_out)
+            report(f"held-out {kind.name}: {share:.2%} of the notes on their staff")
+    data = sorted({kind.files for kind in KINDS})
+    return files.to_bytes(
+        {network.NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
+    )
 
 
 def train(
@@ -31,11 +49,19 @@ def train(
     """The trained weights. A run that was interrupted goes on from `checkpoint`."""
     weights = first_weights(network.SHAPES, seed)
     sampler = Sampler(corpus, np.random.default_rng(seed))
-    loss_of = partial(_batch_loss, TorchOperations(DROPOUT, sampler.random), sampler)
-    trainer = Trainer(weights, LEARNING_RATE, sampler.random, ["places"])
-    trainer.optimisers[0] = Muon(trainer.optimisers[0].param_groups[0]["params"], 0.07)
-    trainer.run(loss_of, steps, checkpoint, report)
+    trainer = Trainer(weights, LEARNING_RATE, sampler.random, tables=["places"])
+    trainer.run(partial(_batch_loss, TorchOperations(), sampler), steps, checkpoint, report, HASTE)
     return weights
+
+
+def right_hands(model: Model, examples: list[Example]) -> float:
+    """The share of the notes that get their printed staff, as a mean over the pieces."""
+    shares = []
+    for notes, answers in examples:
+        no_pins, hands = np.zeros(len(answers), int), answers[:, HAND]
+        found = find_voices(score(model, notes, no_pins), no_pins, no_pins).hands
+        shares.append(np.mean((found == hands)[hands != UNKNOWN]))
+    return float(np.mean(shares))
 
 
 def _batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, _: float) -> Array:

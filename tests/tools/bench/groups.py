@@ -80,6 +80,15 @@ def outputs():
     return on_both_sizes("Output", {f"`--to {to}`": f"connect --to {to} {{}}" for to in formats})
 
 
+def piano():
+    movement = "corpus/test/piano/beethoven_piano_sonatas_09-1.mxl"
+    peer = peer_timing(movement)
+    yield "A sonata movement (Beethoven, op. 14 no. 1)", "partitura", "`connect --piano`"
+    for to in "tsv", "midi", "kern", "musicxml":
+        (timing,) = measure([f"connect --piano --to {to} {movement}"], seconds=0.7)
+        yield f"`--to {to}`", peer_cell(peer), cell(timing, peer)
+
+
 def inputs():
     for source, name in ((SMALL, "small"), (LARGE, "large")):
         run(f"contigs {source} -o {name}.hmd && contigs {source} -o {name}.tsv")
