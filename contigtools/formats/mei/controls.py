@@ -10,7 +10,7 @@ from contigtools.formats.mei.events import ScoreBar, StaffBar, Tone
 from contigtools.formats.mei.tree import text_of
 from contigtools.formats.mei.values import tempo_of
 from contigtools.formats.musicxml.markings import DYNAMIC_GLYPHS
-from contigtools.music.piece import Direction, Piece, Sign
+from contigtools.music.piece import Piece, Sign
 from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
 
 _MARKS = {"fermata": ";", "trill": "T", "mordent": "W", "turn": "S", "breath": ",", "arpeg": ":"}
@@ -137,8 +137,7 @@ class ControlReader:
 
 
 def direct(place: StaffBar, time: int, kind: DirectionKind, text: str) -> None:
-    if text:
-        place.bar.directions.append(Direction(time, kind, text, (place.seat.staff,)))
+    place.bar.direct(time, kind, text, place.seat.staff)
 
 
 def _tie(start: Anchor, end: Anchor | None) -> None:

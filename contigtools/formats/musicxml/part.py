@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
 from contigtools.formats.musicxml import markings, signs, values
+from contigtools.formats.musicxml.directions import DirectionReader
 from contigtools.formats.musicxml.staves import PartStaves
-from contigtools.formats.musicxml.vocabulary import ACCIDENTALS, HAIRPINS
-from contigtools.music.piece import Direction, Head, Note, Part, Piece, Sign
-from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
+from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
+from contigtools.music.piece import Head, Note, Part, Piece, Sign
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart, staves_of
 from contigtools.music.written.values import size_ornaments
 
@@ -37,7 +37,7 @@ class PartReader:
         self._graces: list[Note] = []
         self._grace_chords = 0
         self._open_slurs: dict[str, Note] = {}
-        self._open_hairpins: dict[str, str] = {}
+        self._directions = DirectionReader(piece.left_out)
 
     def finish(self) -> WrittenPart:
         staves = range(1, self._staves.count + 1)
@@ -75,7 +75,7 @@ class PartReader:
             elif tag == "attributes":
                 self._attributes(child)
             elif tag == "barline":
-                self._barline(child)
+                self._directions.barline(child, measure)
             elif tag == "sound" and (tempo := signs.tempo_of(child, None)):
                 measure.signs.append(Sign(self._time, "tempo", tempo))
             elif tag in ("harmony", "figured-bass"):
@@ -182,7 +182,7 @@ class PartReader:
         for notations in element.findall("notations"):
             marks = list(markings.marks_of(notations, "", self._left_out))
             if ";" in marks:
-                self._direct(self._onset, "rest_fermata", ";", staff)
+                self._measure.direct(self._onset, "rest_fermata", ";", staff)
             self._left_out["marks on rests"] += len(marks) - marks.count(";")
             self._add_dynamics(notations, staff)
         if element.find("lyric") is not None:
@@ -192,7 +192,7 @@ class PartReader:
 
     def _add_dynamics(self, notations: Element, staff: int) -> None:
         for dynamics in notations.findall("dynamics"):
-            self._direct(self._onset, "dynamic", markings.dynamics_of(dynamics), staff)
+            self._measure.direct(self._onset, "dynamic", markings.dynamics_of(dynamics), staff)
 
     def _keep(self, element: Element, note: Note, voice: str, rhythm: str, marks: str) -> None:
         ties = [tie.get("type") for tie in element.findall("tie")]
@@ -253,57 +253,9 @@ class PartReader:
             self._measure.meter = 4 * Fraction(found[0].text) if found else Fraction()
             self._measure.signs += found
 
-    def _barline(self, element: Element) -> None:
-        measure, side = self._measure, element.get("location", "right")
-        if side == "left":
-            measure.opening = signs.bar_style(element) or measure.opening
-        elif side == "right":
-            measure.closing = signs.bar_style(element) or measure.closing
-        else:
-            self._left_out["barlines within a measure"] += 1
-        for item in element:
-            if item.tag == "fermata" and side == "right":
-                measure.closing = measure.closing.removesuffix(";") + ";"
-            elif item.tag in ("fermata", "segno", "coda"):
-                markings.count_lost(item, self._left_out)
-        if (ending := element.find("ending")) is not None:
-            if ending.get("type") == "start":
-                label = markings.plain(ending.get("number")) or "1"
-                measure.signs.append(Sign(0, "ending", label))
-            else:
-                measure.ends_ending = True
-
     def _direction(self, element: Element) -> None:
         offset = values.ticks(
             element.findtext("offset", "0"), "offset", self._divisions, self._unit
         )
-        time, staff = self._time + offset, self._staves.number(element.findtext("staff", "1"))
-        items = [item for group in element.findall("direction-type") for item in group]
-        metronome = next((item for item in items if item.tag == "metronome"), None)
-        tempo = signs.tempo_of(element.find("sound"), metronome)
-        heard = time if element.find("offset[@sound='yes']") is not None else self._time
-        if tempo:
-            self._measure.signs.append(Sign(heard, "tempo", tempo))
-        words = markings.plain("".join(item.text or "" for item in items if item.tag == "words"))
-        if words and (tempo or markings.is_heading(items)):
-            self._measure.signs.append(Sign(heard, "tempo_words", words))
-        else:
-            self._direct(time, "words", words, staff)
-        for item in items:
-            if item.tag == "dynamics":
-                self._direct(time, "dynamic", markings.dynamics_of(item), staff)
-            elif item.tag == "wedge":
-                self._direct(time, "hairpin", self._hairpin(item), staff)
-            elif item.tag not in ("words", "metronome"):
-                markings.count_lost(item, self._left_out)
-
-    def _hairpin(self, wedge: Element) -> str:
-        label, kind = wedge.get("number", "1"), wedge.get("type", "")
-        if kind in HAIRPINS:
-            self._open_hairpins[label] = HAIRPINS[kind]
-            return HAIRPINS[kind]
-        return HAIRPIN_STOPS.get(self._open_hairpins.pop(label, ""), "") if kind == "stop" else ""
-
-    def _direct(self, time: int, kind: DirectionKind, text: str, staff: int) -> None:
-        if text:
-            self._measure.directions.append(Direction(time, kind, text, (staff,)))
+        staff = self._staves.number(element.findtext("staff", "1"))
+        self._directions.direction(element, self._measure, self._time, offset, staff)

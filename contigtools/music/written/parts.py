@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from contigtools.music.piece import Direction, Note, Part, Sign
+from contigtools.music.signs import DirectionKind
 
 _KEYBOARD = re.compile(r"(?i)pian|\bp(no|f)\b|[ck]lav|keyb|hand|\b[lr]\.? ?h\b")
 
@@ -39,6 +40,10 @@ class WrittenBar:
     opening: str = ""  # barline styles
     closing: str = ""
     ends_ending: bool = False
+
+    def direct(self, time: int, kind: DirectionKind, text: str, staff: int) -> None:
+        if text:
+            self.directions.append(Direction(time, kind, text, (staff,)))
 
     def drop_echoes(self, staves: Container[int]) -> int:
         """Remove the notes of these staves that another staff has too; return how many."""
