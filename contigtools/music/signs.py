@@ -7,8 +7,8 @@ from contigtools.music.piece import Direction, SignKind
 from contigtools.music.piece import DirectionKind as DirectionKind
 
 _JUMPS = {
-    "da capo": r"d\. ?c\b.*|da capo\b.*",
-    "dal segno": r"d\. ?s\b.*|dal segno\b.*",
+    "da capo": r".*\b(d\. ?c|da capo)\b.*",
+    "dal segno": r".*\b(d\. ?s|dal segno)\b.*",
     "to coda": r"(to|da|al) coda\W*",
     "fine": r"fine\W*",
 }

@@ -13,8 +13,10 @@ from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
 from contigtools.formats.abc.staves import arranged
 from contigtools.formats.abc.values import times
 from contigtools.limits import MAX_QUARTERS
-from contigtools.music.piece import Direction, Head, Note, Piece, SpanEnd
+from contigtools.music.piece import Direction, Head, Note, Piece, Sign, SpanEnd
 from contigtools.music.rhythm import common_ticks, rhythm_of
+from contigtools.music.signs import is_sign
+from contigtools.music.written.context import Rest, settle_jumps, solos
 
 
 def assemble(score: Score, name: str) -> Piece:
@@ -48,8 +50,18 @@ def assemble(score: Score, name: str) -> Piece:
     if piece.length > MAX_QUARTERS * quarter:
         raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
     piece.notes.sort(key=attrgetter("onset"))
+    rests = [
+        Rest(c.time, c.time + c.length[0] * quarter // c.length[1], number)
+        for number, (_, voices) in enumerate(staves, 1)
+        for voice in voices * (len(voices) > 1)
+        for c in chords[voice]
+        if not (c.pitches or c.grace or c.layer)
+    ]
+    piece.directions += solos(((note.part, note.onset) for note in piece.notes), rests)
     piece.directions = sorted(dict.fromkeys(_shared(piece)), key=attrgetter("time"))
     add_bars_and_signs(piece, marks, ends)
+    piece.signs = sorted(dict.fromkeys(piece.signs), key=attrgetter("time"))
+    settle_jumps(piece)
     piece.left_out = +piece.left_out
     return piece
 
@@ -101,7 +113,7 @@ def _marks(piece: Piece, chord: Chord, part: int) -> str:
     """The chord's marks in kern; its other decorations become directions."""
     for name in chord.decorations:
         if name not in MARKS:
-            _direct(piece, chord.time, name, part)
+            _direct(piece, chord.time, name, part, is_on_a_note=True)
     marks = dict.fromkeys(MARKS[name] for name in chord.decorations if name in MARKS)
     if not chord.pitches:
         if ";" in marks:
@@ -110,9 +122,14 @@ def _marks(piece: Piece, chord: Chord, part: int) -> str:
     return "".join(marks)
 
 
-def _direct(piece: Piece, time: int, name: str, part: int) -> None:
-    if direction := direction_of(name, piece.left_out):
-        piece.directions.append(Direction(time, *direction, (part,)))
+def _direct(piece: Piece, time: int, name: str, part: int, is_on_a_note: bool = False) -> None:
+    if name.lower() in ("segno", "coda"):
+        piece.signs.append(Sign(time, "landmark", name.lower()))
+    elif direction := direction_of(name, piece.left_out):
+        if is_sign("jump", direction[1]):
+            piece.signs.append(Sign(time + is_on_a_note, "jump", direction[1]))
+        else:
+            piece.directions.append(Direction(time, *direction, (part,)))
 
 
 def _shared(piece: Piece) -> list[Direction]:

@@ -57,9 +57,7 @@ _WORDS = {
     "D.S.alcoda": "D.S. al Coda",
     "D.S.alfine": "D.S. al Fine",
 }
-_LOST_NAMES = dict.fromkeys(["segno", "coda"], "segno and coda signs") | dict.fromkeys(
-    "012345", "fingerings"
-)
+_PEDALLING = {"ped": "ped", "ped(": "ped", "ped-up": "Xped", "ped)": "Xped"}
 _CHORD_SYMBOL = r"\(?[A-G](?:maj|min|dim|aug|sus|add|/[A-Ga-g]|[-+#b♯♭mM°ø()0-9 ])*+"
 
 
@@ -71,6 +69,8 @@ def direction_of(name: str, left_out: Counter[str]) -> tuple[DirectionKind, str]
             return None
         words = unescaped(re.sub(r'^"([_^<>]|@[-0-9., ]*)?', "", name))
         return ("words", words) if words else None
+    if name in _PEDALLING:
+        return "pedal", _PEDALLING[name]
     if name in _HAIRPINS:
         return "hairpin", _HAIRPINS[name]
     if re.fullmatch(r"p+|f+|m[pf]|[sr]f+[zp]?|f[pz]", name):
@@ -78,5 +78,5 @@ def direction_of(name: str, left_out: Counter[str]) -> tuple[DirectionKind, str]
     if name in _WORDS or name.startswith(("D.C.", "D.S.")):
         return "words", _WORDS.get(name, name)
     if name not in ("nil", "none") and not name.endswith(")"):  # a line counts where it starts
-        left_out[_LOST_NAMES.get(name.lower(), "other markings")] += 1
+        left_out["fingerings" if name.isdecimal() else "other markings"] += 1
     return None

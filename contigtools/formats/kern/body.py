@@ -218,6 +218,8 @@ class Body:
                 inserts[key].append(
                     self._record("*", {group: f"*{switch.text}"}, every_layer=False)
                 )
+        for _, jump in within(self._signs.jumps, measure.start, measure.end):
+            inserts[(end + 1) * SLOTS].append(layout_comment(jump))
         entries: dict[int, dict[_Spines, int]] = defaultdict(dict)
         for group, staff in self._staves:
             for time, voice in (

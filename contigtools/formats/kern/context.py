@@ -9,7 +9,7 @@ from contigtools.formats.kern.instruments import described
 from contigtools.formats.kern.spines import Spine, Track, number_layers
 from contigtools.limits import MAX_BARS
 from contigtools.music.piece import Barline, Direction, Part, Piece, Sign, SignKind
-from contigtools.music.signs import SIGN_TEXTS
+from contigtools.music.signs import SIGN_TEXTS, is_direction, is_sign
 
 # How each sign is written: what stands before and after its text.
 SIGN_AFFIXES: dict[SignKind, tuple[str, str]] = {
@@ -21,7 +21,6 @@ SIGN_AFFIXES: dict[SignKind, tuple[str, str]] = {
     "tempo": ("*MM", ""),
 }
 VOICE_TAG, STREAM_TAG = "*Voice:", "*stream:"
-_LEFT_OUT = {"*ped": "pedal marks", "*8va": "octave lines", "*8ba": "octave lines"}
 # Instructions that would act on other spines than they were written for.
 _FOR_THESE_SPINES = re.compile(r"(X?filter|system-decoration|muse2ps)(-.*|[0-9]*)")
 _BARLINE = re.compile(r"=(=*)([0-9]{1,9}[a-z]?)?(.*)")
@@ -80,8 +79,9 @@ class Context:
             )
         elif tag := _TAG.fullmatch(field):
             self.tags[spine.track.part].append((time, int(tag[1])))
-        elif field in _LEFT_OUT:
-            self._piece.left_out[_LEFT_OUT[field]] += 1
+        for kind in "pedal", "octave":
+            if is_direction(kind, text := field[1:].removesuffix("*")):
+                self._piece.directions.append(Direction(time, kind, text, (spine.track.part,)))
 
     def _add_sign(self, kind: SignKind, stated: set[str], time: int) -> None:
         """Where parts differ, the score takes what most of them have, whatever their order."""
@@ -135,6 +135,8 @@ class Context:
                 self._add_tempo_words(reference[1], time)
             if not (is_tempo and in_music):
                 piece.references.append(reference)
+        elif self._add_score_sign(line, time):
+            return
         elif words := _words(line):
             if ":B:" in line:  # bold
                 self._add_tempo_words(words, time)
@@ -142,6 +144,20 @@ class Context:
                 piece.directions.append(Direction(time, "words", words, (1,)))
         elif _is_remark(line) and not line.startswith("!!!!"):
             piece.left_out["comments"] += 1
+
+    def _add_score_sign(self, comment: str, time: int) -> bool:
+        """Whether it is a layout comment for a rehearsal mark, a segno, a coda or a jump."""
+        piece, words, mark = self._piece, _words(comment), _words(comment, "REH")
+        if mark:
+            piece.signs.append(Sign(time, "rehearsal", mark))
+        elif words in ("[segno]", "[coda]"):
+            piece.signs.append(Sign(time, "landmark", words[1:-1]))
+        elif is_sign("jump", words):
+            is_in_the_bar = bool(piece.barlines) and piece.barlines[-1].time == time
+            piece.signs.append(Sign(time + is_in_the_bar, "jump", words))
+        else:
+            return False
+        return True
 
     def _add_tempo_words(self, words: str, time: int) -> None:
         sign = Sign(time, "tempo_words", words)
@@ -153,15 +169,17 @@ class Context:
             track = spine.track.owner
             if field[0] != "!":
                 raise InputError(f"{field[:40]!r} in a record of local comments")
+            if self._add_score_sign(field, time):
+                continue
             if track and (words := _words(field)):
                 self._piece.directions.append(Direction(time, "words", words, (track.part,)))
             elif _is_remark(field):
                 self._piece.left_out["comments"] += 1
 
 
-def _words(comment: str) -> str:
-    """The text of a !LO:TX layout comment."""
-    if not comment.lstrip("!").startswith("LO:TX:"):
+def _words(comment: str, kind: str = "TX") -> str:
+    """The text of a layout comment, such as !LO:TX."""
+    if not comment.lstrip("!").startswith(f"LO:{kind}:"):
         return ""
     return comment.partition(":t=")[2].partition(":")[0].replace("&colon;", ":").strip()
 

@@ -1,6 +1,6 @@
 """Reads one piece of Humdrum with **kern spines."""
 
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from contigtools.errors import InputError
 from contigtools.formats.humdrum.syntax import lines_of
@@ -14,6 +14,7 @@ from contigtools.limits import MAX_NOTES, MAX_QUARTERS
 from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Direction, Head, Piece, reading_order
 from contigtools.music.rhythm import common_ticks
+from contigtools.music.written.context import Rest, settle_jumps, solos
 
 # A token's length in ticks, its heads, and whether it is one note with no tie or slur.
 Timed = tuple[int, list[tuple[Member, Head]], bool]
@@ -101,6 +102,8 @@ class _Timeline:
             for token, members in tokens.items()
             if members
         }
+        self.rests: list[Rest] = []
+        self.has_layers = False
         self.now = 0  # of the next attack
         self.last_attack = self.bar_start = 0
         self.unattacked: list[SideTokens] = []  # records since then in which no note starts
@@ -217,6 +220,9 @@ class _Timeline:
         piece = self.piece
         for written, head in heads:
             if written.kind == "rest":
+                if "yy" not in spine.token and not spine.ossia:
+                    self.rests.append(Rest(self.now, self.now + head.duration, spine.track.part))
+                    self.has_layers |= spine.layer > 0
                 if written.marks and not spine.ossia:
                     fermata = Direction(self.now, "rest_fermata", "", (spine.track.part,))
                     piece.directions.append(fermata)
@@ -254,6 +260,9 @@ class _Timeline:
         if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
             raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes")
         piece.notes.sort(key=reading_order)
+        if self.has_layers or any(map(attrgetter("layer"), piece.notes)):
+            piece.directions += solos(map(attrgetter("part", "onset"), piece.notes), self.rests)
+        settle_jumps(piece)
         piece.directions.sort(key=itemgetter(0))
         piece.signs.sort(key=itemgetter(0))
         piece.left_out = +piece.left_out

@@ -10,7 +10,7 @@ from contigtools.formats.kern.context import SIGN_AFFIXES
 from contigtools.formats.kern.token_text import comment_text, words_comment
 from contigtools.music.piece import Sign, SignKind
 
-_ORDER = ["jump", *SIGN_AFFIXES, "rehearsal", "landmark", "tempo_words"]
+_ORDER = [*SIGN_AFFIXES, "rehearsal", "landmark", "tempo_words"]
 _time = itemgetter(0)
 
 
@@ -32,6 +32,8 @@ def layout_comment(sign: Sign) -> str:
 
 class ScoreSigns:
     def __init__(self, signs: list[Sign]) -> None:
+        self.jumps = [(sign.time - 1, sign) for sign in signs if sign.kind == "jump"]  # end a bar
+        signs = [sign for sign in signs if sign.kind != "jump"]
         self._signs = sorted(
             _endings_as_sections(signs), key=lambda sign: (sign.time, _ORDER.index(sign.kind))
         )

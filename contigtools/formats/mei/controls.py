@@ -10,6 +10,7 @@ from contigtools.formats.mei.events import ScoreBar, StaffBar, Tone
 from contigtools.formats.mei.tree import text_of
 from contigtools.formats.mei.values import tempo_of
 from contigtools.formats.musicxml.markings import DYNAMIC_GLYPHS
+from contigtools.formats.musicxml.vocabulary import OCTAVE_SHIFTS
 from contigtools.music.piece import Piece, Sign
 from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
 
@@ -21,16 +22,16 @@ _LOST_NAMES = {
     "fing": "fingerings",
     "fingGrp": "fingerings",
     "gliss": "glissandos",
-    "pedal": "pedal marks",
-    "reh": "rehearsal marks",
     "harm": "chord symbols",
-    "repeatMark": "segno and coda signs",
     "lyrics": "syllables without a note",
 } | dict.fromkeys(
     ("bend", "bracketSpan", "caesura", "cpMark", "harpPedal", "line", "lv", "ornam", "sp"),
     "other markings",
 )
 _READ = {*_MARKS, "tie", "slur", "phrase", "dynam", "dir", "tempo", "hairpin", "octave"}
+_READ |= {"pedal", "reh", "repeatMark"}
+_PEDALLING = {"down": ("ped",), "half": ("ped",), "up": ("Xped",), "bounce": ("Xped", "ped")}
+_JUMPS = {"daCapo": "D.C.", "dalSegno": "D.S."}
 _OCTAVES = {"8": 1, "15": 2, "22": 3}
 
 
@@ -48,7 +49,7 @@ class ControlReader:
         for index, bar in enumerate(self._bars):
             for control in bar.controls:
                 if control.tag not in _READ:
-                    if control.tag in _LOST_NAMES and control.get("dir") != "up":
+                    if control.tag in _LOST_NAMES:
                         self._left_out[_LOST_NAMES[control.tag]] += 1
                 elif start := self._anchors.start(control, index):
                     self._control(control, start, self._anchors.end(control, index, start))
@@ -58,7 +59,7 @@ class ControlReader:
             self._shift_octaves()
 
     def _control(self, control: Element, start: Anchor, end: Anchor | None) -> None:
-        tag = control.tag
+        tag, function = control.tag, control.get("func", "")
         if tag == "tie":
             _tie(start, end)
         elif tag in ("slur", "phrase"):
@@ -73,6 +74,16 @@ class ControlReader:
             if end:
                 place = self._bars[end.place.index].staves.get(start.place.state.name, end.place)
                 direct(place, end.time, "hairpin", HAIRPIN_STOPS[opening])
+        elif tag == "pedal":
+            for text in _PEDALLING.get(control.get("dir", ""), ()):
+                direct(start.place, start.time, "pedal", text)
+        elif tag == "reh":
+            mark = text_of(control)
+            start.place.bar.signs += [Sign(start.time, "rehearsal", mark)] * bool(mark)
+        elif start.place.bar.add_jump(start.time, text_of(control) or _JUMPS.get(function, "")):
+            return
+        elif tag == "repeatMark" and function in ("segno", "coda"):
+            start.place.bar.signs.append(Sign(start.time, "landmark", function))
         elif tag == "tempo":
             tempo, words = tempo_of(control, start.place.state.unit), text_of(control)
             start.place.bar.signs += [Sign(start.time, "tempo", tempo)] * bool(tempo)
@@ -114,7 +125,18 @@ class ControlReader:
             self._left_out["marks on rests"] += 1
 
     def _octave(self, control: Element, start: Anchor, end: Anchor | None) -> None:
-        self._left_out["octave lines"] += 1
+        way = "up" if control.get("dis.place") == "below" else "down"
+        line = OCTAVE_SHIFTS.get((way, control.get("dis", "8")))
+        if end and line and not control.get("coll"):
+            direct(start.place, start.time, "octave", line)
+            direct(
+                end.place,
+                end.time + max([e.length for e in end.events], default=0),
+                "octave",
+                f"X{line}",
+            )
+        else:
+            self._left_out["octave lines"] += 1
         if end is None or control.get("coll"):
             return
         first, last = (start.place.index, start.time), (end.place.index, end.time + 1)

@@ -111,7 +111,9 @@ class LayerReader:
             elif tag == "graceGrp":
                 self._walk(child, tuplet, child.get("grace", "unacc"))
             elif tag == "fTrem":  # each of the two is written with the length of both
-                self._left_out["two-note or unmeasured tremolos"] += 1
+                for inner in child:
+                    inner.set("paired", child.get("beams") or child.get("slash", ""))
+                    inner.set("unitdur", child.get("unitdur") or child.get("measperf", ""))
                 self._walk(child, within(tuplet, (2, 1)), grace)
             elif tag in _BAR_RESTS:
                 self.rests = _bars_of(child) if tag == "multiRest" else 1

@@ -39,16 +39,21 @@ def marks_of(element: Element, rhythm: str, left_out: Counter[str]) -> list[str]
     left_out["notehead shapes"] += "head.shape" in element.attrib
     if get("fermata"):
         marks.append(";")
-    if rhythm and (strokes := _strokes(element, rhythm)):
-        marks.append(tremolo_mark(strokes, rhythm))
+    is_pair = "paired" in element.attrib  # set for the two notes of an <fTrem>
+    if rhythm and (strokes := _strokes(element, rhythm, is_pair)):
+        marks.append(tremolo_mark(strokes, rhythm, is_pair=is_pair))
+    elif is_pair:
+        left_out["notes of unmeasured tremolos"] += 1
     return marks
 
 
-def _strokes(element: Element, rhythm: str) -> int:
+def _strokes(element: Element, rhythm: str, is_pair: bool) -> int:
     """Through the stem of a tremolo. A grace note's slash is none."""
     unit, modifier = element.get("unitdur", ""), element.get("stem.mod", "")
     if unit in ("8", "16", "32", "64", "128"):
-        return max(int(unit).bit_length() - 1 - max(drawn_value(rhythm)[0], 2), 0)
+        return max(int(unit).bit_length() - 1 - max(drawn_value(rhythm)[0] - is_pair, 2), 0)
+    if is_pair:
+        modifier = element.get("paired", "") + "slash"
     return int(modifier[0]) if modifier[1:] == "slash" and modifier[0] in "123456" else 0
 
 

@@ -12,6 +12,7 @@ from contigtools.formats.mei.tablature import fretted
 from contigtools.formats.mei.values import length_of, whole_number
 from contigtools.music.piece import Head, Note, Piece
 from contigtools.music.pitch import SEMITONES, transposed
+from contigtools.music.written.context import Rest
 from contigtools.music.written.parts import WrittenNote
 from contigtools.music.written.values import size_ornaments, sounding_key
 
@@ -47,6 +48,9 @@ class NoteMaker:
             place.bar.voices.add((voice, place.seat.staff))
         rhythm = "" if event.grace else event.rhythm
         marks = marks_of(element, rhythm, self._left_out)
+        if element.tag in ("rest", "mRest"):
+            end = event.onset + event.length if event.length else place.bar.length
+            place.bar.rests.append(Rest(event.onset, end, place.seat.staff))
         if not event.tones:
             direct(place, event.onset, "rest_fermata", ";" * (";" in marks))
             self._left_out["marks on rests"] += len(marks) - marks.count(";")

@@ -6,7 +6,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element
 
 from contigtools.formats.musicxml import markings, signs
-from contigtools.formats.musicxml.vocabulary import HAIRPINS
+from contigtools.formats.musicxml.vocabulary import HAIRPINS, OCTAVE_SHIFTS
 from contigtools.music.piece import Sign
 from contigtools.music.signs import HAIRPIN_STOPS
 from contigtools.music.written.parts import WrittenBar
@@ -15,6 +15,7 @@ from contigtools.music.written.parts import WrittenBar
 class DirectionReader:
     def __init__(self, left_out: Counter[str]) -> None:
         self._left_out = left_out
+        self._open_lines: dict[str, str] = {}
         self._open_hairpins: dict[str, str] = {}
 
     def barline(self, element: Element, measure: WrittenBar) -> None:
@@ -28,7 +29,9 @@ class DirectionReader:
         for item in element:
             if item.tag == "fermata" and side == "right":
                 measure.closing = measure.closing.removesuffix(";") + ";"
-            elif item.tag in ("fermata", "segno", "coda"):
+            elif item.tag in ("segno", "coda"):
+                measure.signs.append(Sign(measure.length * (side != "left"), "landmark", item.tag))
+            elif item.tag == "fermata":
                 markings.count_lost(item, self._left_out)
         if (ending := element.find("ending")) is not None:
             if ending.get("type") == "start":
@@ -48,6 +51,11 @@ class DirectionReader:
         if tempo:
             measure.signs.append(Sign(heard, "tempo", tempo))
         words = markings.plain("".join(item.text or "" for item in items if item.tag == "words"))
+        jump = markings.jump_words(element.find("sound"))
+        if measure.add_jump(time, words):
+            words = ""
+        else:
+            measure.add_jump(time, jump)
         if words and (tempo or markings.is_heading(items)):
             measure.signs.append(Sign(heard, "tempo_words", words))
         else:
@@ -57,8 +65,26 @@ class DirectionReader:
                 measure.direct(time, "dynamic", markings.dynamics_of(item), staff)
             elif item.tag == "wedge":
                 measure.direct(time, "hairpin", self._hairpin(item), staff)
+            elif item.tag in ("segno", "coda"):
+                measure.signs += [Sign(time, "landmark", item.tag)] * (jump != "To Coda")
+            elif item.tag == "rehearsal":
+                mark = markings.plain(item.text)
+                measure.signs += [Sign(time, "rehearsal", mark)] * bool(mark)
+            elif item.tag == "pedal" and item.get("type") in markings.PEDALLING:
+                for text in markings.PEDALLING[item.get("type", "")]:
+                    measure.direct(time, "pedal", text, staff)
+            elif item.tag == "octave-shift" and item.get("size") != "22":
+                measure.direct(time, "octave", self._octave_line(item), staff)
             elif item.tag not in ("words", "metronome"):
                 markings.count_lost(item, self._left_out)
+
+    def _octave_line(self, shift: Element) -> str:
+        label, kind = shift.get("number", "1"), shift.get("type", "")
+        if line := OCTAVE_SHIFTS.get((kind, shift.get("size", "8")), ""):
+            self._open_lines[label] = line
+        elif kind == "stop" and label in self._open_lines:
+            line = "X" + self._open_lines.pop(label)
+        return line
 
     def _hairpin(self, wedge: Element) -> str:
         label, kind = wedge.get("number", "1"), wedge.get("type", "")

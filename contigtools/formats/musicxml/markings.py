@@ -15,21 +15,19 @@ _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in grou
     "delayed-inverted-turn": ("$",),
 }
 _LOST_NAMES = {
-    "tremolo": "two-note or unmeasured tremolos",
+    "tremolo": "unmeasured tremolos",
     "fingering": "fingerings",
     "glissando": "glissandos",
     "slide": "glissandos",
     "wavy-line": "trill lines",
     "accidental-mark": "accidentals of ornaments",
-    "pedal": "pedal marks",
-    "octave-shift": "octave lines",
-    "rehearsal": "rehearsal marks",
+    "octave-shift": "lines of three octaves",
     "dashes": "dashed lines",
     "harmony": "chord symbols",
     "figured-bass": "bass figures",
-    "segno": "segno and coda signs",
-    "coda": "segno and coda signs",
 }
+_JUMPS = {"dacapo": "D.C.", "dalsegno": "D.S.", "tocoda": "To Coda", "fine": "Fine"}
+PEDALLING = {"start": ("ped",), "stop": ("Xped",), "change": ("Xped", "ped"), "continue": ()}
 _READ_ELSEWHERE = {"tied", "tuplet", "slur", "dynamics", "footnote", "level"}
 _GLYPH_LETTERS = (
     "p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff"
@@ -62,11 +60,16 @@ def marks_of(notations: Element, rhythm: str, left_out: Counter[str]) -> Iterato
 
 
 def _tremolo(element: Element, rhythm: str) -> str:
-    """A measured tremolo on one note, by the rhythm of its repetitions: "@16@"."""
-    strokes = plain(element.text)
-    if element.get("type", "single") != "single" or not rhythm or strokes not in list("12345678"):
+    strokes, kind = plain(element.text), element.get("type", "single")
+    if kind == "unmeasured" or not rhythm or strokes not in list("12345678"):
         return ""
-    return tremolo_mark(int(strokes), rhythm)
+    return tremolo_mark(int(strokes), rhythm, is_pair=kind != "single")
+
+
+def jump_words(sound: Element | None) -> str:
+    """What a <sound> asks for, in the usual words; empty if it asks for no jump."""
+    asked = {name for name, value in (sound.items() if sound is not None else ()) if value != "no"}
+    return next((words for name, words in _JUMPS.items() if name in asked), "")
 
 
 def is_heading(items: list[Element]) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import groupby
 
 from contigtools.formats.musicxml import tags
+from contigtools.formats.musicxml.tremolos import PAIR_MARK, TremoloHalf, tremolo_halves
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
 from contigtools.music.piece import Note
 from contigtools.music.pitch import STEPS, Interval, as_written, step_alter_octave
@@ -28,6 +29,7 @@ class NoteWriter:
         self._heads_written: Counter[int] = Counter()
         self._accidentals: dict[int, str] = {}
         self._brackets: dict[int, str] = {}
+        self._tremolos: dict[int, TremoloHalf] = {}
         self._open_slurs: dict[int, int] = {}  # their numbers, by `Curve.pair`
 
     def begin_measure(
@@ -52,6 +54,9 @@ class NoteWriter:
                 if alter != expected and not head.tied_back and alter in ACCIDENTALS:
                     in_force[step, octave] = alter
                     self._accidentals[id(head)] = f"<accidental>{ACCIDENTALS[alter]}</accidental>"
+        self._tremolos = {
+            key: half for each in layers for key, half in tremolo_halves(each).items()
+        }
         for layer in layers:
             timed = (chord for chord in layer if chord.duration)
             for ratio, run in groupby(timed, lambda chord: tags.value(chord.rhythm).tuplet):
@@ -100,6 +105,9 @@ class NoteWriter:
         )
         shared = self._brackets.get(id(chord), "")
         shared += "".join(map(self._slur, chord.curves))
+        if tremolo := self._tremolos.get(id(chord)):
+            shape, modification, beams = tremolo.shape, tremolo.modification, ""
+            shared += tremolo.ornament
         lyrics = tags.lyrics(chord.lyrics) if chord.lyrics else ""
         lines, joins, grace = [], "", ""
         if not chord.duration:
@@ -111,7 +119,7 @@ class NoteWriter:
             )
         for head in chord.heads:
             ties = '<tie type="stop"/>' * head.tied_back + '<tie type="start"/>' * head.tied_on
-            notations = ties.replace("<tie", "<tied") + shared + self._marks(head, chord.rhythm)
+            notations = ties.replace("<tie", "<tied") + shared + self._marks(head, chord)
             pitch = tags.pitch(as_written(head.note.spelling, self._transposition))
             lines.append(
                 f"<note{self._id(head)}>{grace}{joins}{pitch}{duration}"
@@ -131,8 +139,9 @@ class NoteWriter:
             number = self._open_slurs[curve.pair] = next(free, numbers[-1])
         return f'<slur type="{"start" if curve.starts else "stop"}" number="{number}"/>'
 
-    def _marks(self, head: Notehead, rhythm: str) -> str:
-        xml, lost = tags.marks(head.marks, rhythm)
+    def _marks(self, head: Notehead, chord: Chord) -> str:
+        marks = PAIR_MARK.sub("", head.marks) if id(chord) in self._tremolos else head.marks
+        xml, lost = tags.marks(marks, chord.rhythm)
         if lost:
             self._left_out["marks that MusicXML lacks"] += lost
         return xml

@@ -12,6 +12,7 @@ from contigtools.formats.musicxml.directions import DirectionReader
 from contigtools.formats.musicxml.staves import PartStaves
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
 from contigtools.music.piece import Head, Note, Part, Piece, Sign
+from contigtools.music.written.context import Rest
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart, staves_of
 from contigtools.music.written.values import size_ornaments
 
@@ -78,6 +79,8 @@ class PartReader:
                 self._directions.barline(child, measure)
             elif tag == "sound" and (tempo := signs.tempo_of(child, None)):
                 measure.signs.append(Sign(self._time, "tempo", tempo))
+            elif tag == "sound":
+                measure.add_jump(self._time, markings.jump_words(child))
             elif tag in ("harmony", "figured-bass"):
                 markings.count_lost(child, self._left_out)
             if self._time > measure.length and not resting:
@@ -179,6 +182,7 @@ class PartReader:
     def _rest(self, element: Element, voice: str, staff: int) -> None:
         if element.get("print-object") != "no":
             self._measure.voices.add((voice, staff))
+            self._measure.rests.append(Rest(self._onset, self._time, staff))
         for notations in element.findall("notations"):
             marks = list(markings.marks_of(notations, "", self._left_out))
             if ";" in marks:

@@ -58,12 +58,15 @@ def value(rhythm: str) -> Value:
     halvings, dots, (actual, normal) = drawn_value(rhythm or "8")
     if halvings not in _TYPES:
         return Value("", "", (1, 1))
-    modification = (
+    shape = f"<type>{_TYPES[halvings]}</type>" + "<dot/>" * dots
+    return Value(shape, modification(actual, normal) * (actual != normal), (actual, normal))
+
+
+def modification(actual: int, normal: int) -> str:
+    return (
         f"<time-modification><actual-notes>{actual}</actual-notes>"
         f"<normal-notes>{normal}</normal-notes></time-modification>"
     )
-    shape = f"<type>{_TYPES[halvings]}</type>" + "<dot/>" * dots
-    return Value(shape, modification * (actual != normal), (actual, normal))
 
 
 @lru_cache(maxsize=4096)

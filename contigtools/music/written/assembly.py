@@ -10,6 +10,7 @@ from itertools import pairwise, zip_longest
 from operator import attrgetter
 
 from contigtools.music.piece import Barline, Direction, Piece, Sign, SpanEnd
+from contigtools.music.written.context import settle_jumps, solos
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart
 from contigtools.music.written.ticks import in_ticks
 from contigtools.music.written.ties import merge_ties
@@ -21,6 +22,9 @@ _time = attrgetter("time")
 def assemble(piece: Piece, parts: list[WrittenPart]) -> None:
     """Fill the piece from its parts, top first."""
     starts = _lay_out(piece, parts)
+    settle_jumps(piece)
+    for bar in (bar for part in parts for bar in part.bars if bar.rests):
+        bar.directions += solos(((h.note.staff, h.note.onset) for h in bar.heads), bar.rests)
     for number, ends in enumerate((ends for part in parts for ends in part.slurs), 1):
         for note, opens in zip(ends, (True, False), strict=True):
             head = note.heads[0]

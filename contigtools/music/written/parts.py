@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from contigtools.music.piece import Direction, Note, Part, Sign
-from contigtools.music.signs import DirectionKind
+from contigtools.music.signs import DirectionKind, is_sign
+from contigtools.music.written.context import Rest
 
 _KEYBOARD = re.compile(r"(?i)pian|\bp(no|f)\b|[ck]lav|keyb|hand|\b[lr]\.? ?h\b")
 
@@ -37,6 +38,7 @@ class WrittenBar:
     voices: set[tuple[str, int]] = field(default_factory=set)  # with a staff that each is on
     signs: list[Sign] = field(default_factory=list)
     directions: list[Direction] = field(default_factory=list)
+    rests: list[Rest] = field(default_factory=list)
     opening: str = ""  # barline styles
     closing: str = ""
     ends_ending: bool = False
@@ -44,6 +46,12 @@ class WrittenBar:
     def direct(self, time: int, kind: DirectionKind, text: str, staff: int) -> None:
         if text:
             self.directions.append(Direction(time, kind, text, (staff,)))
+
+    def add_jump(self, time: int, words: str) -> bool:
+        """Whether the words are those of a jump."""
+        if is_jump := is_sign("jump", words):
+            self.signs.append(Sign(max(time, 1), "jump", words))
+        return is_jump
 
     def drop_echoes(self, staves: Container[int]) -> int:
         """Remove the notes of these staves that another staff has too; return how many."""

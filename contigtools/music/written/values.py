@@ -53,11 +53,14 @@ def tempo_text(quarters_a_minute: Fraction) -> str:
     return f"{float(quarters_a_minute):.7g}" if 0.01 <= quarters_a_minute < 10**6 else ""
 
 
-def tremolo_mark(strokes: int, rhythm: str) -> str:
-    """A measured tremolo on one note, by the rhythm of its repetitions: "@16@"."""
+def tremolo_mark(strokes: int, rhythm: str, *, is_pair: bool = False) -> str:
+    """A measured tremolo, by the rhythm of its repetitions: "@16@".
+
+    Each of a pair of notes has "@@16@@", and is drawn twice as long as its rhythm.
+    """
     halvings, _, (actual, normal) = drawn_value(rhythm)
-    per_whole, remainder = divmod(2 ** (max(halvings, 2) + strokes) * actual, normal)
-    return "" if remainder else f"@{per_whole}@"
+    per_whole, remainder = divmod(2 ** (max(halvings - is_pair, 2) + strokes) * actual, normal)
+    return "" if remainder else str(per_whole).join(["@" * (1 + is_pair)] * 2)
 
 
 def hyphenated(syllable: str, continues: bool, goes_on: bool) -> str:

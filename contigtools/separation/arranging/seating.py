@@ -63,6 +63,7 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
     notes = [piece.notes[position] for position in positions]
     together = list(moments(texture.onsets, texture.ends))
     downwards = _layer_order(notes, [held + starting for held, starting in together])
+    has_layers = any(note.layer for note in notes)
     alone, ranks, places = solos(piece, staff), staff.ranks, {}
 
     def written(note: int) -> tuple[int, int]:
@@ -74,8 +75,9 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
             at, position = order.index(note), positions[note]
             if len(order) == 1:
                 is_lower = notes[note].stem < 0 if notes[note].stem else notes[note].layer > 0
-                if position in alone and (notes[note].stem or downwards > 0):
-                    places[position] = ranks[-is_lower], WRITTEN
+                if position in alone:
+                    is_told = notes[note].stem or (has_layers and downwards > 0)
+                    places[position] = ranks[-is_lower], WRITTEN if is_told else CROSSING
             elif len(order) == len(ranks) or at in (0, len(order) - 1):
                 others = [other for other in order if other != note]
                 seat = ranks[-1] if at == len(order) - 1 else ranks[at]

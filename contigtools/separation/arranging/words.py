@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 from operator import attrgetter
 from statistics import mode
 from typing import Any, NamedTuple
@@ -17,8 +17,9 @@ REACH = 6  # quarter notes by which a syllable may move, as an echo does
 NEIGHBOURS = 8  # and notes
 # What placing a syllable is worth, and what that loses in each case.
 SUNG, MISSED = 1.0, 0.6  # the voice sounds meanwhile, or it rests
-MOVED, A_QUARTER, SLURRED, TIED = 0.35, 0.02, 0.05, 0.3
-MOST_JOINED = 3  # syllables under one note
+MOVED, A_QUARTER = 0.35, 0.02  # the first is not lost again as an echo goes on
+SLURRED, TIED, BROKEN = 0.05, 0.3, 0.55  # the last where a word or an entry would lack its start
+MOST_JOINED = 8  # syllables under one note
 _time = attrgetter("time")
 
 
@@ -130,20 +131,29 @@ def _borrow(
     for verse in {each.verse for each in new}:
         text = [each for each in offer if each.verse == verse]
         places = _align(text, slots, closed, quarter, missed)
-        for index, at in places.items():
-            slots[at].texts.setdefault(verse, text[index].text)
-        joined = 1
-        for index, syllable in enumerate(text):  # those left over share a note, so no word is lost
-            if index in places or syllable not in new or index - 1 not in places:
-                joined = 1
-                continue
-            slot = slots[places[index - 1]]
-            sounding = slots[bisect_right(slots, syllable.time, key=_time) - 1]
-            is_heard = sounding.time <= syllable.time < sounding.end
-            own = not closed.isdisjoint({id(slot), id(sounding)})
-            if slot.texts[verse].endswith("-") or (is_heard and joined < MOST_JOINED and not own):
-                slot.texts[verse] = _joined(slot.texts[verse], syllable.text)
-                places[index], joined = places[index - 1], joined + 1
+        filled = {i: slots[at] for i, at in sorted(places.items()) if verse not in slots[at].texts}
+        for index, slot in filled.items():
+            slot.texts[verse] = text[index].text
+        unplaced = {i for i, each in enumerate(text) if i not in places and each in new}
+        for index, slot in filled.items():  # those left over share a note, so that no word is lost
+            for at in takewhile(unplaced.__contains__, count(index + 1)):
+                sounding = slots[bisect_right(slots, text[at].time, key=_time) - 1]
+                is_held = (
+                    sounding.time <= text[at].time < sounding.end and id(sounding) not in closed
+                )
+                is_held &= slot.time == text[index].time or not _ends_a_clause(text[index].text)
+                is_held &= missed > 0 and at - index < MOST_JOINED
+                if not (is_held or slot.texts[verse].endswith("-")):
+                    break
+                slot.texts[verse] = _joined(slot.texts[verse], text[at].text)
+                unplaced.remove(at)
+            while slot.texts[verse].startswith("-") and (index := index - 1) in unplaced:
+                slot.texts[verse] = _joined(text[index].text, slot.texts[verse])
+                unplaced.remove(index)
+
+
+def _ends_a_clause(text: str) -> bool:
+    return text.rstrip("_\"'”’").endswith(tuple(",.;:!?"))
 
 
 def _joined(first: str, second: str) -> str:
@@ -201,12 +211,19 @@ def _align(
         ways += [ways[-1]] * (stop + 1 - len(ways))
         best = ways[first]
         for at, (worth, pairs) in enumerate(ways[first:stop], first):
-            slot, away = slots[at], abs(slots[at].time - syllable.time) / quarter
-            gain = (SUNG if is_sung else missed) - TIED * bool(slot.head)
-            gain -= away and MOVED + A_QUARTER * away + SLURRED * slot.is_slurred
+            slot, shift = slots[at], slots[at].time - syllable.time
+            away, follows = abs(shift) / quarter, bool(pairs) and pairs[0] == index - 1
+            gain = (SUNG if is_sung else missed) - TIED * bool(slot.head) - A_QUARTER * away
+            if index and not follows and not _ends_a_clause(text[index - 1].text):
+                gain -= BROKEN * (
+                    syllable.text[0] == "-" or not at or slots[at - 1].end < slot.time
+                )
+            if away and not (follows and slots[pairs[1]].time - text[index - 1].time == shift):
+                gain -= MOVED + SLURRED * slot.is_slurred
             if (own := slot.texts.get(syllable.verse)) is not None:
-                gain = (2 * SUNG - A_QUARTER * away) * (own.removesuffix("_") == syllable.text)
-            elif id(slot) in closed or (slot.head and away):
+                gain = SUNG * (1 + (away <= 1)) - A_QUARTER * away
+                gain *= own.removesuffix("_") == syllable.text
+            elif id(slot) in closed or (slot.head and away) or not (is_sung or missed):
                 gain = 0
             if gain > 0 and away <= REACH and worth + gain > best[0]:
                 best = worth + gain, (index, at, pairs)
