@@ -110,6 +110,7 @@ class _Route:
             for start, end in pairwise([*endings, piece.length])
             if endings[start] and (endings.get(end) or end in self._backward)
         }
+        self._forward.update(time for time, label in endings.items() if not label)
         marked = {*self._forward, *self._backward, *self._jumps, *endings, piece.length}
         self._times = sorted(time for time in marked if time <= piece.length)
 

@@ -96,7 +96,7 @@ def test_what_is_left_out_is_counted():
     piece = piece_of("**kern  **cdata", "*ped  *", "! aside  !", "(4c]  1", "4eR  2", "4eTR  3")
     assert len(piece.notes) == 2
     assert piece.left_out == dict.fromkeys(
-        ["**cdata spines", "pedal marks", "comments", "unpitched notes"]
+        ["**cdata spines", "comments", "unpitched notes"]
         + ["slurs with one end", "ties with one end"],
         1,
     )

@@ -291,13 +291,14 @@ def test_markings():
     assert (first.marks, second.marks, first.lyrics) == ("t'", ";", ("", "Ky-"))
     assert (first.spans, second.spans) == ((("slur", 1, True),), (("slur", 1, False),))
     assert [(time, text) for time, _, text, _ in piece.directions] == [
+        (0, "ped"),
         (0, "<"),
         (1, "p"),
         (1, "dolce"),
         (2, "["),
     ]
     assert {(0, "tempo", "80"), (0, "tempo_words", "Adagio")} <= set(piece.signs)
-    assert piece.left_out == {"pedal marks": 1}
+    assert not piece.left_out
 
 
 @pytest.mark.parametrize(

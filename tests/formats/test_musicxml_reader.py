@@ -342,7 +342,7 @@ def test_markings_on_rests_and_barlines_are_kept_or_counted():
     assert [item.text for item in piece.directions] == ["p"]
     assert [sign.text for sign in piece.signs if sign.kind == "tempo_words"] == ["Trio. Lento"]
     assert piece.barlines[-1].style == ";"
-    lost = "marks on rests", "syllables without a note", "notehead shapes", "segno and coda signs"
+    lost = "marks on rests", "syllables without a note", "notehead shapes"
     assert piece.left_out == dict.fromkeys(lost, 1)
 
 

@@ -68,7 +68,7 @@ def _curve(marks: list[Direction]) -> list[tuple[int, int]]:
             continue
         if slope:
             goal = next(filter(None, (_level(mark.text) for mark in marks[at : at + 2])), 0)
-            level = goal if (goal - level) * slope > 0 else level + slope * STEP
+            level = goal if goal and (goal - level) * slope > 0 else level + slope * STEP
             level = min(max(level, LEVELS["ppp"]), LEVELS["fff"])
         points += [(time, level), (time, _level(text) or level)]
         slope = (text == "<") - (text == ">")

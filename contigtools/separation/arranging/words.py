@@ -218,7 +218,8 @@ def _align(
                 gain -= BROKEN * (
                     syllable.text[0] == "-" or not at or slots[at - 1].end < slot.time
                 )
-            if away and not (follows and slots[pairs[1]].time - text[index - 1].time == shift):
+            is_echo = follows and slots[pairs[1]].time - text[index - 1].time == shift > 0
+            if away and not is_echo:
                 gain -= MOVED + SLURRED * slot.is_slurred
             if (own := slot.texts.get(syllable.verse)) is not None:
                 gain = SUNG * (1 + (away <= 1)) - A_QUARTER * away
