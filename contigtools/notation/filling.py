@@ -6,7 +6,7 @@ from operator import attrgetter
 from contigtools.music.meter import beat_quarters
 from contigtools.notation.beams import add_beams
 from contigtools.notation.layers import Grid
-from contigtools.notation.layout import Chord, Layer, Measure
+from contigtools.notation.layout import Chord, Layer, Measure, sounding_between
 
 _time = attrgetter("time")
 
@@ -47,16 +47,14 @@ def _stacked(strands: list[Strand], places: dict[int, int]) -> list[Layer]:
         strands.sort(key=lambda strand: (not _is_tied(strand[1]), -_height(strand[1])))
     for number, chords in strands:
         place = places[number] if _is_tied(chords) else 0
-        while place < len(layers) and _overlap(layers[place], chords):
+        span = chords[0].time, chords[-1].time + (chords[-1].duration or 1)
+        while place < len(layers) and sounding_between(layers[place], *span):
             place += 1
         layers += [[] for _ in range(place + 1 - len(layers))]
-        layers[place] = sorted(layers[place] + chords, key=_order) if layers[place] else chords
+        at = sounding_between(layers[place], *span).start
+        layers[place][at:at] = chords
         places[number] = place
     return layers
-
-
-def _order(chord: Chord) -> tuple[int, bool]:
-    return chord.time, chord.duration > 0
 
 
 def _is_tied(chords: list[Chord]) -> bool:
@@ -68,12 +66,6 @@ def _height(chords: list[Chord]) -> float:
     return sum(chord.heads[0].note.pitch + chord.heads[-1].note.pitch for chord in chords) / len(
         chords
     )
-
-
-def _overlap(layer: Layer, chords: list[Chord]) -> bool:
-    """Whether a chord of the layer lies between the strand's start and its end."""
-    start, end = chords[0].time, chords[-1].time + (chords[-1].duration or 1)
-    return any(start < chord.time + (chord.duration or 1) and chord.time < end for chord in layer)
 
 
 def _sounding_time(chords: Layer) -> int:
@@ -99,7 +91,9 @@ def _lead_in(start: int, entry: int, main: Layer, measure: Measure, grid: Grid) 
     numerator, denominator = beat_quarters(measure.meter)
     beat = max(numerator * grid.quarter // denominator, 1)
     start = max(start, entry - (entry - measure.origin) % beat)
-    if start == entry or any(chord.time == entry for chord in main):
+    if start == entry or any(
+        main[at].time == entry for at in sounding_between(main, entry, entry + 1)
+    ):
         return entry
     return start if len(grid.values(measure, start, entry, True)) == 1 else entry
 

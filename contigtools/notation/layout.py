@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
 from contigtools.music.piece import Barline, Direction, Note, Part, Piece
@@ -59,6 +59,13 @@ class Chord:
 
 
 Layer = list[Chord]  # fills its measure; grace chords stand before what they lead into
+
+
+def sounding_between(chords: list[Chord], start: int, end: int) -> range:
+    """Which of a layer's chords lie in that time, wholly or in part."""
+    first, stop = (bisect_left(chords, time, key=attrgetter("time")) for time in (start, end))
+    is_held = first and chords[first - 1].time + chords[first - 1].duration > start
+    return range(first - bool(is_held), stop)
 
 
 class Measure(NamedTuple):

@@ -4,7 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contigtools.notation.layout import MIDDLE_LINES, Chord, Layer, Staff, staff_position
+from contigtools.notation.layout import (
+    MIDDLE_LINES,
+    Chord,
+    Layer,
+    Staff,
+    sounding_between,
+    staff_position,
+)
 
 _OCTAVE_SHIFTS = {"8va": 7, "8ba": -7}
 _CLEARANCE = 5  # lines and spaces between a rest's middle and a notehead
@@ -37,10 +44,7 @@ def _place(
     """Away from what sounds at the same time; what is alone stands as usual."""
     start, end = group[0].time, group[-1].time + group[-1].duration
     beside = [
-        (rank, chord)
-        for rank, chords in others
-        for chord in chords
-        if start < chord.time + chord.duration and chord.time < end
+        (rank, chords[at]) for rank, chords in others for at in sounding_between(chords, start, end)
     ]
     is_above = all(own.rank > rank for rank, _ in beside)
     if group[0].heads:

@@ -14,7 +14,7 @@ from contigtools.separation.neural.features import BLOCK, Notes
 from contigtools.separation.piano import network
 from contigtools.separation.piano.features import Keyboard
 
-STRETCH, MARGIN = 64 * BLOCK, 4 * BLOCK  # notes at a time, and the context on each side
+STRETCH, MARGIN = 40 * BLOCK, 4 * BLOCK  # notes at a time, and the context on each side
 LIKELY_ENOUGH = -5.0  # the logit under which a pair is forgotten
 
 

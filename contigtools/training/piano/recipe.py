@@ -14,13 +14,12 @@ from contigtools.networks import files
 from contigtools.networks.layers import Array, Floats, Weights
 from contigtools.separation.piano import network
 from contigtools.separation.piano.features import Inputs
-from contigtools.separation.piano.scoring import Model, score
-from contigtools.separation.piano.voicing import find_voices
+from contigtools.separation.piano.scoring import Model
 from contigtools.training.fitting import TorchOperations, Trainer, indices, quick_precision
 from contigtools.training.lines.learning import first_weights
 from contigtools.training.piano.batches import Sampler, Targets
 from contigtools.training.piano.corpus import HELD_OUT, KINDS, Collection, read_corpus
-from contigtools.training.piano.examples import HAND, UNKNOWN, Example
+from contigtools.training.piano.validation import measure
 
 STEPS = 20_000
 LEARNING_RATE = 0.005
@@ -35,8 +34,7 @@ def model_file(
     weights = train(corpus, seed, steps, checkpoint, report)
     for kind, _, held_out in corpus:
         if held_out:
-            share = right_hands(Model.of(weights), held_out)
-            report(f"held-out {kind.name}: {share:.2%} of the notes on their staff")
+            report(f"held-out {kind.name}: {measure(Model.of(weights), held_out)}")
     data = sorted({kind.files for kind in KINDS})
     return files.to_bytes(
         {network.NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
@@ -52,16 +50,6 @@ def train(
     trainer = Trainer(weights, LEARNING_RATE, sampler.random, tables=["places"])
     trainer.run(partial(_batch_loss, TorchOperations(), sampler), steps, checkpoint, report, HASTE)
     return weights
-
-
-def right_hands(model: Model, examples: list[Example]) -> float:
-    """The share of the notes that get their printed staff, as a mean over the pieces."""
-    shares = []
-    for notes, answers in examples:
-        no_pins, hands = np.zeros(len(answers), int), answers[:, HAND]
-        found = find_voices(score(model, notes, no_pins), no_pins, no_pins).hands
-        shares.append(np.mean((found == hands)[hands != UNKNOWN]))
-    return float(np.mean(shares))
 
 
 def _batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, _: float) -> Array:

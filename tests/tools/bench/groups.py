@@ -147,5 +147,5 @@ def density():
 
 GROUPS = {
     group.__name__: group
-    for group in (headline, repertoire, commands, inputs, outputs, scale, density)
+    for group in (headline, repertoire, commands, inputs, outputs, piano, scale, density)
 }
