@@ -46,6 +46,7 @@ _SCREEN_COLUMNS = {
     "s_o": ("S_o", "{:.2f}"),
     "s_u": ("S_u", "{:.2f}"),
     "cc": ("CC", "{:.2%}"),
+    "false_fifths": ("5ths", "{}"),
 }
 
 
@@ -78,6 +79,7 @@ class Scored(NamedTuple):
             "policy": self.policy,
             "used_staves": int(self.used_staves),
             "separated": counts.separated,
+            "false_fifths": counts.false_fifths,
         }
 
 

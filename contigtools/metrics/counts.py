@@ -36,6 +36,7 @@ class Counts:
     missing_notes: int = 0  # in the reference only: they count as errors
     doubled_notes: int = 0  # more copies than the reference has: their links count
     unscored_notes: int = 0  # unknown to the reference: stepped over
+    false_fifths: int = 0  # see `fifths`
     separated: int = field(default=0, compare=False)  # pieces that were separated to be scored
 
     def __add__(self, other: Counts) -> Counts:

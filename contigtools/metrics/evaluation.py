@@ -8,6 +8,7 @@ from typing import NamedTuple
 from contigtools.errors import InputError
 from contigtools.metrics import counts as lists
 from contigtools.metrics.counts import Counts
+from contigtools.metrics.fifths import false_fifths
 from contigtools.metrics.reference import Reference, align, source_parts, value_of
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
@@ -59,6 +60,8 @@ def evaluate(
 
     parts_of = lists.labels_by_value(sorted(truth))
     scored = [index for index, value in enumerate(values) if value in parts_of]
+    known = {values[index]: piece.notes[voiced[index]] for index in scored}
+    counts.false_fifths = false_fifths(truth, estimate, known)
     unclaimed = Counter(lists.transitions(truth))
     wrong_links, wrong_parts = [], []
     for first, second in lists.neighbours([estimate[index] for index in scored]):
