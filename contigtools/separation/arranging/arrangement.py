@@ -13,7 +13,7 @@ from contigtools.music.players import parts_for
 from contigtools.music.voices import Group, Separation
 from contigtools.separation.arranging import closed_score, thinning
 from contigtools.separation.arranging.markings import for_players
-from contigtools.separation.arranging.seating import seats
+from contigtools.separation.arranging.seating import lead_with_the_tune, seats
 from contigtools.separation.arranging.words import with_words
 from contigtools.separation.groups import members
 from contigtools.separation.observing import View, guidance_for, observe
@@ -28,7 +28,11 @@ class Arrangement:
         self._settings, self.piece = settings, piece
         self.groups = _cast(piece, groups, settings) if settings.players else groups
         self._counts: dict[Group, int | None] = {}
-        self._is_thinned = False
+        self._thick = {
+            self._key(group)
+            for group, own in (self._separated() if settings.lines or settings.players else ())
+            if self._voices and closed_score.is_thick(observe(piece, own)[0], self._voices)
+        }
         if settings.lines:
             self._make_room()
         if settings.doubles:
@@ -67,7 +71,6 @@ class Arrangement:
             found = thinning.thin(self.piece, texture, positions, count, settings.players)
             cuts.ends |= found.ends
             cuts.dropped |= found.dropped
-        self._is_thinned = bool(cuts.dropped)
         self.piece = thinning.with_cuts(self.piece, cuts)
 
     def _open(self) -> None:
@@ -93,11 +96,14 @@ class Arrangement:
         if not (view.positions and settings.voices):
             return guidance
         guidance = guidance._replace(lines=settings.lines)
-        if not (settings.players or (settings.doubles and settings.use_staves)):
+        is_thick = self._key(view.group) in self._thick
+        if not (settings.players or is_thick or (settings.doubles and settings.use_staves)):
             return guidance
         staves = self._staves(view.positions, settings.voices)
         is_closed = settings.doubles or len(staves) == settings.voices
         costs = seats(self.piece, staves, settings.players, is_closed)
+        if is_thick and not is_closed:
+            lead_with_the_tune(self.piece, costs, bool(settings.players) or settings.use_staves)
         return guidance._replace(seats=[costs[position] for position in view.positions])
 
     def finish(self, piece: Piece, separation: Separation) -> tuple[Piece, Separation]:
@@ -129,7 +135,7 @@ class Arrangement:
         pairs = zip(separation.voices, self.piece.notes, strict=True)
         first = 1 + max((voice for voice, note in pairs if note.part < group.parts[0]), default=0)
         players = dict(enumerate(settings.players, first))
-        if self._is_thinned and not settings.is_choir:
+        if self._thick and settings.lines and not settings.is_choir:
             voices = {position: separation.voices[position] for position in positions}
             separation = self._cut(thinning.awkward(self.piece, voices, players), separation)
             ((_, positions),) = self._separated()

@@ -19,6 +19,7 @@ from contigtools.separation.texture import Texture, moments
 from contigtools.timing.played import is_notated
 
 MOST_STRAYS = 0.05  # of the notes: those that their own staff has no voice for, though another has
+LEAST_SURPLUS = 0.015  # of the notes
 MOST_ON_A_STAFF = 3  # with more voices than this, a missing note is as likely a rest as a unison
 _MIDDLE_LINES = 50, 59, 71  # of the bass, tenor and treble clefs
 
@@ -78,6 +79,12 @@ def _depths(texture: Texture) -> list[int]:
         for held, starting in moments(texture.onsets, texture.ends)
         for count in range(1, len(starting) + 1)
     ]
+
+
+def is_thick(texture: Texture, count: int) -> bool:
+    """Whether it has more notes than voices often, and not just at a close."""
+    depths = _depths(texture)
+    return sum(depth > count for depth in depths) > LEAST_SURPLUS * len(depths)
 
 
 def is_shared_staff(piece: Piece, staff: SourceStaff) -> bool:

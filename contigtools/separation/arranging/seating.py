@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
+from statistics import median, mode
 
 from contigtools.music.piece import Note, Piece
 from contigtools.music.players import Performer
@@ -15,7 +16,8 @@ from contigtools.separation.texture import moments
 # Costs in nats a note, to be set against the network's.
 WRITTEN = 40.0  # against the staff, the stem or the named voice
 CROSSING = 4.0  # against the order of pitches on a staff
-OUT_OF_RANGE, SEMITONE = 4.0, 1.0
+TUNE = 8.0  # against the first voice for the tune, and the last for the bass
+OUT_OF_RANGE, SEMITONE = 10.0, 1.0
 LEAST_ORDERED = 0.8  # the share of their meetings in which one layer is above, if layers are voices
 
 
@@ -44,6 +46,30 @@ def seats(
             for rank in staff.ranks:
                 costs[position][rank] += cost * (rank != seat)
     return costs
+
+
+def lead_with_the_tune(piece: Piece, costs: dict[int, list[float]], by_staff: bool) -> None:
+    """For music that is more chords than lines: the tune suits the first voice, the bass the last.
+
+    The tune is the highest note, unless that belongs to the lower staff or half of the compass.
+    """
+    texture, positions = observe(piece, list(costs))
+    pitches, tops, bottoms = texture.pitches, [], []
+    for held, starting in moments(texture.onsets, texture.ends):
+        tops += [starting[0]] * all(pitches[note] < pitches[starting[0]] for note in held)
+        bottoms += [starting[-1]] * all(pitches[note] > pitches[starting[-1]] for note in held)
+    parts = [piece.notes[position].part for position in positions]
+    upper, lower = mode(parts[note] for note in tops), mode(parts[note] for note in bottoms)
+    if by_staff and upper != lower:
+        tops = [note for note in tops if parts[note] == upper]
+        bottoms = [note for note in bottoms if parts[note] == lower]
+    else:
+        middle = sum(median(pitches[note] for note in line) for line in (tops, bottoms)) / 2
+        tops = [note for note in tops if pitches[note] > middle]
+        bottoms = [note for note in bottoms if pitches[note] < middle]
+    for line, seat in (bottoms, -1), (tops, 0):
+        for note in line:
+            costs[positions[note]][seat] -= TUNE
 
 
 def _in_order(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
