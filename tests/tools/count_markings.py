@@ -42,6 +42,9 @@ ELEMENTS = {
     "hairpins": "wedge[@type!='stop']",
     "words": "words",
     "slurs": "slur[@type='start']",
+    "rehearsal marks": "rehearsal",
+    "octave lines": "octave-shift[@type!='stop']",
+    "two-note tremolos": "tremolo[@type='start']",
 }
 
 

@@ -16,7 +16,7 @@ from contigtools.formats.kern.columns import (
     within,
 )
 from contigtools.formats.kern.context import SIGN_AFFIXES, STREAM_TAG, VOICE_TAG
-from contigtools.formats.kern.instruments import instrument_fields
+from contigtools.formats.kern.instruments import clef_field, instrument_fields
 from contigtools.formats.kern.score_signs import ScoreSigns, interpretation, layout_comment
 from contigtools.formats.kern.token_text import (
     barline_token,
@@ -74,7 +74,7 @@ class Body:
             if measure.barline:
                 self._lines.append(self._across(barline_token(measure.barline)))
             changed = {
-                group: f"*clef{clef}"
+                group: clef_field(clef, staff)
                 for group, staff in self._staves
                 for _, clef in within(staff.clefs, measure.start, measure.start + bool(index))
             }
@@ -122,7 +122,9 @@ class Body:
             self._lines += self._entry_records(voices, VOICE_TAG)
         signs = self._signs.opening(self._measures[0].start)
         self._lines += [self._sign_record(sign) for sign in signs if sign.kind == "section"]
-        self._lines.append(self._record("*", {g: f"*clef{s.clefs[0][1]}" for g, s in self._staves}))
+        self._lines.append(
+            self._record("*", {g: clef_field(s.clefs[0][1], s) for g, s in self._staves})
+        )
         self._lines += [
             self._sign_record(sign) for sign in signs if sign.kind not in ("section", "tempo_words")
         ]
@@ -212,7 +214,9 @@ class Body:
         end = measure.end + is_last
         for group, staff in self._staves:
             for time, clef in within(staff.clefs, measure.start + 1, until):
-                inserts[first_attack(time)].append(self._record("*", {group: f"*clef{clef}"}))
+                inserts[first_attack(time)].append(
+                    self._record("*", {group: clef_field(clef, staff)})
+                )
             for _, switch in within(group.switches, measure.start, end) if group.switches else ():
                 key = first_attack(switch.time) if switch.time < until else (end + 1) * SLOTS
                 inserts[key].append(

@@ -38,3 +38,9 @@ def instrument_fields(staff: Staff) -> tuple[str, str, str]:
         "*" if staff.has_streams else one_line(f'*I"{part.name}'),
         f"*ITrd{-steps}c{-semitones}" if semitones % 12 else "*",
     )
+
+
+def clef_field(clef: str, staff: Staff) -> str:
+    """Kern has sounding pitches, so it is the clef that transposes by an octave."""
+    octave = {-12: "v", 12: "^"}.get(staff.part.transposition[1], "")
+    return f"*clef{clef[0]}{octave}{clef[1:]}"

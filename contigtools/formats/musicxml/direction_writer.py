@@ -24,13 +24,14 @@ def direction(content: str, placement: str, sound: str = "") -> str:
     )
 
 
-def marking(item: Direction, *, is_between: bool) -> str:
+def marking(item: Direction, *, is_between: bool, is_sung: bool) -> str:
     """Words stand above a staff, but between those of a grand staff."""
     _, kind, text, _ = item
+    side = "above" if is_sung else "below"  # clear of the syllables
     if kind == "dynamic":
-        return direction(tags.dynamics(text), "below")
+        return direction(tags.dynamics(text), side)
     if kind == "hairpin":
-        return direction(f'<wedge type="{_WEDGES.get(text, "stop")}"/>', "below")
+        return direction(f'<wedge type="{_WEDGES.get(text, "stop")}"/>', side)
     if kind == "pedal":
         return direction(
             f'<pedal type="{"stop" if text[0] == "X" else "start"}" line="yes"/>', "below"

@@ -187,8 +187,13 @@ class StaffWriter:
                 (time, direction(f'<words enclosure="rectangle">{stream}</words>', "above"))
                 for time, stream in staff.entries
             ]
+        chords = (chord for layers in staff.measures for layer in layers for chord in layer)
+        is_sung = bool(staff.directions) and any(chord.lyrics for chord in chords)
         placed += [
-            (item.time - _JUST * looks_back(item), marking(item, is_between=number == 1))
+            (
+                item.time - _JUST * looks_back(item),
+                marking(item, is_between=number == 1, is_sung=is_sung),
+            )
             for item in self._with_paired_hairpins(staff.directions)
         ]
         if staff is self._layout.staves[-1]:

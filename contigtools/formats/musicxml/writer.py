@@ -9,7 +9,7 @@ from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.title_page import title_page
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
-from contigtools.music.instruments import PROGRAM_NAMES
+from contigtools.music.instruments import PROGRAM_NAMES, SINGER
 from contigtools.music.piece import Part, Piece
 from contigtools.music.text import as_unicode, encoding_notices
 from contigtools.notation.layout import Layout
@@ -33,9 +33,10 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
         entries.append(_score_part(number, staves[0].part))
         parts += [f'<part id="P{number}">', *writer.lines(staves), "</part>"]
     if len(entries) > 1:
-        entries.insert(
-            0, '<part-group type="start"><group-symbol>bracket</group-symbol></part-group>'
-        )
+        is_choir = all(staff.part.program == SINGER.program for staff in layout.staves)
+        barlines = "<group-barline>no</group-barline>" * is_choir  # they would cross the words
+        symbol = "<group-symbol>bracket</group-symbol>"
+        entries.insert(0, f'<part-group type="start">{symbol}{barlines}</part-group>')
         entries.append('<part-group type="stop"/>')
     lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
     if layout.is_part or layout.separation.players:

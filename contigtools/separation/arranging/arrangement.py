@@ -112,7 +112,9 @@ class Arrangement:
             is_passed = bool(settings.parts or settings.players)
             every = members(self.piece, self.groups)
             own = [at for group, own in every if not (group.is_kept and is_passed) for at in own]
-            cuts = thinning.overlaps(self.piece, {at: separation.voices[at] for at in own})
+            voices = {position: separation.voices[position] for position in own}
+            self.piece = thinning.with_single_graces(self.piece, voices)
+            cuts = thinning.overlaps(self.piece, voices)
             separation = replace(self._cut(cuts, separation), lines=True)
         for _, positions in self._separated() if settings.doubles else ():
             quarter, notes = self.piece.ticks_per_quarter, self.piece.notes

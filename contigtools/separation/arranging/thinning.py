@@ -20,7 +20,7 @@ WAYS = 8  # that are followed at once
 FIFTH = 0.5  # of that, what is forgiven if it is the fifth above the bass
 CUT = 0.25  # a held note ends early
 SEMITONE = 0.1  # a voice moves
-_FREE_CHOICES = 2  # in a thick chord, the other notes are chosen one by one
+_FREE_CHOICES = 2  # in a thick chord, the other notes are the highest that are no doublings
 _cost = attrgetter("cost")
 
 
@@ -117,10 +117,10 @@ def _choices(
         if len(rest) > room:
             break
         sure += rest
-    while room > _FREE_CHOICES:
-        sure.append(min(rest, key=lambda note: cost([*sure, note])))
-        rest.remove(sure[-1])
-        room -= 1
+    if (fixed := room - _FREE_CHOICES) > 0:
+        firsts = {pitches[note] % 12: note for note in reversed(sure + rest)}.values()
+        rest.sort(key=lambda note: note not in firsts)
+        sure, rest, room = sure + rest[:fixed], rest[fixed:], _FREE_CHOICES
     rest.sort(key=lambda note: cost([*sure, note]))
     for chosen in combinations(rest[: room + _FREE_CHOICES + 1], room):
         yield tuple(sorted([*sure, *chosen])), cost([*sure, *chosen])
@@ -154,7 +154,9 @@ def awkward(piece: Piece, voices: Mapping[int, int], players: Mapping[int, Perfo
             if not (others and min(others) <= pitch <= max(others)):
                 continue
             if any((pitch - other) % 12 == 0 for other in others):
-                if leaps[position] or players[voices[position]].beyond(pitch):
+                if leaps[position] > (index == starting[0]) or players[voices[position]].beyond(
+                    pitch
+                ):
                     cuts.dropped[position] = "doubled notes"
             elif leaps[position] > 1:
                 cuts.dropped[position] = "inner notes"
@@ -162,24 +164,34 @@ def awkward(piece: Piece, voices: Mapping[int, int], players: Mapping[int, Perfo
 
 
 def overlaps(piece: Piece, voices: Mapping[int, int]) -> Cuts:
-    """What still sounds together in a voice: a player's legato, or a chord of grace notes."""
+    """What still sounds together in a voice, such as a player's legato."""
     cuts, notes = Cuts(), piece.notes
     latest: dict[int, int] = {}
-    for position in sorted(voices, key=lambda position: reading_order(notes[position])):
-        note, before = notes[position], latest.get(voices[position])
-        if before is not None:
-            earlier = notes[before]
-            if (earlier.onset, earlier.grace_order, not earlier.duration) == (
-                note.onset,
-                note.grace_order,
-                not note.duration,
-            ):
-                cuts.dropped[position] = "inner notes" if note.duration else "grace notes in chords"
-                continue
-            if earlier.onset + earlier.duration > note.onset > earlier.onset:
-                cuts.ends[before] = note.onset
+    timed = (position for position in voices if notes[position].duration)
+    for position in sorted(timed, key=lambda position: reading_order(notes[position])):
+        onset, before = notes[position].onset, latest.get(voices[position])
+        if before is not None and notes[before].onset == onset:
+            cuts.dropped[position] = "inner notes"
+            continue
+        if before is not None and notes[before].onset + notes[before].duration > onset:
+            cuts.ends[before] = onset
         latest[voices[position]] = position
     return cuts
+
+
+def with_single_graces(piece: Piece, voices: Mapping[int, int]) -> Piece:
+    """A chord of grace notes in one voice is broken, from the bottom."""
+    notes = list(piece.notes)
+    runs: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for position, voice in voices.items():
+        if not notes[position].duration:
+            runs[voice, notes[position].onset].append(position)
+    for run in runs.values():
+        if len({notes[position].grace_order for position in run}) < len(run):
+            run.sort(key=lambda position: (notes[position].grace_order, notes[position].pitch))
+            for order, position in enumerate(run, -len(run)):
+                notes[position] = replace(notes[position], grace_order=order)
+    return replace(piece, notes=notes)
 
 
 def with_cuts(piece: Piece, cuts: Cuts) -> Piece:

@@ -93,7 +93,8 @@ def test_a_dropped_notes_slur_and_staccato_stay_with_its_chord():
 
 def test_grace_notes_overlap_nothing_in_midi():
     kern = b"**kern\n8dq\n4c\n8eq 8gq\n8fq\n4d\n*-\n"
-    assert most_keys_held(contigtools.separate(kern, lines=True).to_bytes("midi")) == 1
+    result = contigtools.separate(kern, lines=True)
+    assert (most_keys_held(result.to_bytes("midi")), len(result.notes)) == (1, 6)
 
 
 def test_the_overlaps_case():
