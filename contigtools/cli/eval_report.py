@@ -13,6 +13,7 @@ from contigtools.metrics.counts import Counts
 from contigtools.metrics.evaluation import Evaluation
 from contigtools.music.meter import Bars
 from contigtools.music.piece import Piece
+from contigtools.music.places import Places
 from contigtools.music.text import as_unicode, encoding_notices, printable
 from contigtools.music.voices import Separation
 
@@ -57,6 +58,7 @@ class Scored(NamedTuple):
     policy: str = ""
     used_staves: bool = False
     errors: tuple[Row, ...] = ()
+    places: tuple[str, ...] = ()  # of the errors, for the screen
 
     def row(self) -> Row:
         counts = self.counts
@@ -86,6 +88,7 @@ class Scored(NamedTuple):
 def scored(
     piece: Piece, separation: Separation, evaluation: Evaluation, with_errors: bool
 ) -> Scored:
+    onsets = [piece.notes[link.after].onset for link in evaluation.wrong_links]
     return Scored(
         piece.name,
         evaluation.counts,
@@ -93,6 +96,7 @@ def scored(
         separation.policy,
         separation.used_staves,
         tuple(_errors(piece, separation, evaluation)) if with_errors else (),
+        tuple(map(Places(piece).name, onsets)) if with_errors else (),
     )
 
 
@@ -193,9 +197,10 @@ def _screen(table: list[Scored], path: str | None) -> str:
     with console.capture() as captured:
         for piece in pieces:
             if piece.errors:
-                links = grid("bar", (column.replace("_", " ") for column in _ERROR_COLUMNS[1:]))
-                for error in piece.errors:
-                    links.add_row(*(Text(_plain(cell)) for cell in error.values()))
+                links = grid("place", (column.replace("_", " ") for column in _ERROR_COLUMNS[2:]))
+                for where, error in zip(piece.places, piece.errors, strict=True):
+                    cells = where, *(error[column] for column in _ERROR_COLUMNS[2:])
+                    links.add_row(*(Text(_plain(cell)) for cell in cells))
                 console.print(Text(f"wrong links in {printable(piece.name)}", "bold"), links, "")
         console.print(scores)
         if pooled.counts.separated:

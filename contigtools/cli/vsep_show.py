@@ -2,7 +2,7 @@
 
 import io
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
@@ -27,11 +27,13 @@ from contigtools.errors import InputError
 from contigtools.formats import Hints, Output
 from contigtools.formats.kern.record import was_edited
 from contigtools.metrics.reference import check_no_gaps
-from contigtools.music.piece import Piece
+from contigtools.music.piece import Part, Piece
 from contigtools.music.text import encoding_notices
 from contigtools.music.voices import Separation
 from contigtools.pipeline.judging import given_voices
+from contigtools.pipeline.mending import mend
 from contigtools.pipeline.policies import load_policy
+from contigtools.separation.correcting import corrected_voices
 from contigtools.separation.policy import PIANO_POLICY, Policy
 from contigtools.separation.separating import cut_into_contigs, separate
 from contigtools.separation.settings import Settings
@@ -41,6 +43,8 @@ if TYPE_CHECKING:
     from contigtools.pictures.roll import Roll
 
 Format = Literal["terminal", "svg", "html"]
+
+_UNSURE = 0.9
 
 
 def command(
@@ -53,9 +57,12 @@ def command(
         bool, Option("--order", help="Number the connections in the order made: c1, c2, ...")
     ] = False,
     links: Annotated[bool, Option(help="Draw lines from note to note (svg, html).")] = True,
+    hands: Annotated[
+        bool, Option("--hands", help="Colour piano music by hand instead of by voice.")
+    ] = False,
     unsure: Annotated[
         float, Option(min=0, max=1, metavar="P", help="Mark the links that are less sure than P.")
-    ] = 0.9,
+    ] = _UNSURE,
     reference: Annotated[
         str | None,
         Option(metavar="FILE", help="Find wrong links by this score or truth file."),
@@ -87,6 +94,7 @@ def command(
       connect fugue.krn | vsep-show --bars 1-8
       contigs fugue.krn | vsep-show --bars 3-4 -o contigs.svg
       vsep-show take.mid -o take.html
+      vsep-show --piano --hands sonata.mid -o sonata.html
     """
     format: Format = choose_format(to, output, get_args(Format))
     chosen = None if bars is None else bar_range(bars)
@@ -102,6 +110,14 @@ def command(
         from contigtools.metrics.reference_files import References
 
         references = References([reference], mono, Hints(encoding, time_unit))
+    flags = {"--parts": source_parts, "--contigs": contigs, "--order": order, "--hands": hands}
+    again = [flag for flag, is_given in (flags | {"--no-links": not links}).items() if is_given]
+    values = {
+        "--bars": bars,
+        "--reference": reference,
+        "--unsure": unsure != _UNSURE and str(unsure),
+    }
+    again += [word for option, value in values.items() if value for word in (option, value)]
     drawing = _Drawing(
         format,
         policy=load_policy(policy, piano=piano) if policy else None,
@@ -114,6 +130,8 @@ def command(
         contigs=contigs,
         order=order,
         links=links,
+        hands=hands,
+        again=tuple(again),
         unsure=unsure,
         width=width,
         screen=_screen(output) if format == "terminal" else None,
@@ -143,22 +161,41 @@ class _Drawing:
     contigs: bool
     order: bool
     links: bool
+    hands: bool
+    again: tuple[str, ...]  # the options that a corrected page is made with too
     unsure: float
     width: int | None
     screen: _Screen | None
 
     def __call__(self, piece: Piece) -> Output:
         roll = self._roll(piece)
-        data, report = self._drawn(roll)
+        data, report = self._as_page(roll) if self.format == "html" else self._drawn(roll)
         names = (part.name for part in piece.parts.values())
         return Output(data, report.plus(None, *encoding_notices(roll.title, *names)))
 
+    def _as_page(self, roll: "Roll") -> Output:
+        from contigtools.pictures.page import write
+
+        return write(
+            roll,
+            contigs=self.contigs,
+            order=self.order,
+            links=self.links,
+            hands=self.hands,
+            whole=None if roll.kind == "voice" else mend(roll.piece, roll.separation, self.policy),
+            earlier=None if self._shows_source(roll.piece) else corrected_voices(roll.piece),
+            options=self.again,
+        )
+
+    def _shows_source(self, piece: Piece) -> bool:
+        """A table that was saved from a page of the source's parts has them as its voices."""
+        corrected = corrected_voices(piece)
+        if corrected and not corrected.policy:
+            return False
+        return self.source_parts or (not self.anew and was_edited(piece))
+
     def _drawn(self, roll: "Roll") -> Output:
         contigs, order, links = self.contigs, self.order, self.links
-        if self.format == "html":
-            from contigtools.pictures.page import write
-
-            return write(roll, contigs=contigs, order=order, links=links)
         if self.screen:
             text = self._as_text(roll, self.screen)
         else:
@@ -171,12 +208,15 @@ class _Drawing:
     def _roll(self, piece: Piece) -> "Roll":
         from contigtools.pictures.roll import build
 
-        as_it_is = self.source_parts or (not self.anew and was_edited(piece))
+        as_it_is = self._shows_source(piece)
         recorded = None if self.anew else piece.recorded
         if not self.source_parts:
             check_no_gaps(piece)
         if as_it_is:
             separation = _parts_as_voices(piece)
+        elif recorded and corrected_voices(piece):
+            mended = mend(piece, recorded)
+            separation = replace(mended, policy=recorded.policy)
         elif recorded and recorded.is_connected:
             separation = recorded
         elif self.references and not self.anew:
@@ -186,14 +226,17 @@ class _Drawing:
         else:
             settings = Settings(self.policy or load_policy(), parts=self.parts, merge=self.merge)
             piece, separation = separate(piece, settings)
+        if self.hands and not any(separation.hands):
+            raise InputError("--hands needs piano music: give --piano")
         truth = self.references.find(piece.name, sys.maxsize) if self.references else None
         return build(
             piece,
             separation,
             bars=self.bars,
             reference=truth,
-            judge=not as_it_is,
+            judge=not (as_it_is or self.source_parts),
             unsure_below=self.unsure,
+            hands=self.hands and self.format != "html",  # the page can show both
         )
 
     def _as_text(self, roll: "Roll", screen: _Screen) -> str:
@@ -215,7 +258,9 @@ class _Drawing:
 def _parts_as_voices(piece: Piece) -> Separation:
     if not all(note.part for note in piece.notes):
         raise InputError("--parts needs a source that gives every note a part")
-    return Separation.of([note.part for note in piece.notes])
+    voices = [note.part for note in piece.notes]
+    named = {n: Part(part.name) for n, part in piece.parts.items() if part.name and n in {*voices}}
+    return Separation.of(voices, players=named)
 
 
 def _screen(output: str | None) -> _Screen:

@@ -11,6 +11,14 @@ VOICE_COLORS = (
 )
 
 
+_OF_HANDS = (1, 6, 3, 7, 2, 4, 5, 7)  # cool colours for the right hand, warm ones for the left
+
+
+def hand_color(voice: int) -> str:
+    """The colour of a keyboard's voice, counted from the right hand's first."""
+    return voice_color(_OF_HANDS[(voice - 1) % len(_OF_HANDS)])
+
+
 def voice_color(voice: int) -> str:
     """The colour of a voice or stream, numbered from 1. Colours repeat when they run out."""
     return VOICE_COLORS[(voice - 1) % len(VOICE_COLORS)]

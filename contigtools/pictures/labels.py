@@ -3,8 +3,8 @@
 from collections import Counter
 from string import ascii_lowercase
 
-from contigtools.music.pitch import step_alter_octave
-from contigtools.pictures.roll import Roll, Span, Stroke
+from contigtools.music.text import printable
+from contigtools.pictures.roll import Roll, Span
 
 GREY = "#5d6575"
 UNSURE_COLOR = "#ffe270"
@@ -13,8 +13,8 @@ MOST_IN_A_LEGEND = 16
 
 def caption(roll: Roll) -> str:
     """As in "3 voices · 120 notes · bars 1-8 · policy ga1 · 2 wrong links"."""
-    lines = len({stroke.line for stroke in roll.strokes})
     separation = roll.separation
+    lines = len({separation.voices[stroke.position] for stroke in roll.strokes})
     first, last = roll.bars[0].label, roll.bars[-1].label
     unsure, wrong = link_counts(roll)
     facts = [
@@ -40,7 +40,7 @@ def link_counts(roll: Roll) -> tuple[int, int]:
 
 
 def legend(roll: Roll) -> dict[int, str]:
-    """A short name for each voice or fragment. Streams, and very many voices, get no legend."""
+    """A name for each voice or fragment. Streams, and very many voices, get no legend."""
     lines = sorted({stroke.line for stroke in roll.strokes})
     if roll.kind == "stream" or len(lines) > MOST_IN_A_LEGEND:
         return {}
@@ -48,9 +48,11 @@ def legend(roll: Roll) -> dict[int, str]:
 
 
 def line_name(roll: Roll, line: int) -> str:
-    """Fragments have letters, as in the paper; voices and streams have numbers."""
+    """Voices are named as in a score, streams numbered, and fragments lettered as in the paper."""
+    if roll.kind == "voice":
+        return printable(roll.names[line])
     is_lettered = roll.kind == "fragment" and line <= len(ascii_lowercase)
-    return ascii_lowercase[line - 1] if is_lettered else str(line)
+    return f"{roll.kind.capitalize()} {ascii_lowercase[line - 1] if is_lettered else line}"
 
 
 def connections(roll: Roll) -> list[Span]:
@@ -62,18 +64,6 @@ def connections(roll: Roll) -> list[Span]:
 def of_span(roll: Roll, span: Span) -> str:
     """A bar or contig that began before the roll is named in brackets."""
     return f"({span.label})" if span.start < roll.start else span.label
-
-
-def pitch_name(roll: Roll, stroke: Stroke) -> str:
-    """As in "F♯4", where C4 is middle C."""
-    step, alter, octave = step_alter_octave(roll.score.notes[stroke.position].spelling)
-    return f"{step}{'♯' * alter}{'♭' * -alter}{octave}"
-
-
-def minutes(seconds: float) -> str:
-    """As in "1:07.5"."""
-    whole, tenths = divmod(round(max(seconds, 0) * 10), 600)
-    return f"{whole}:{tenths / 10:04.1f}"
 
 
 def _counted(count: int, thing: str) -> str:

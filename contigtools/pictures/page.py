@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 import json
-import re
-import shlex
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from itertools import accumulate
-from pathlib import PurePath
 from string import Template
-from typing import Any
 
-from contigtools.formats import Output, table
-from contigtools.formats.tsv.cells import pin_cells
+from contigtools.formats import Output
 from contigtools.music import meter
-from contigtools.music.piece import Part, Piece
-from contigtools.music.rhythm import quarters_of
-from contigtools.music.text import decoded, printable
+from contigtools.music.piece import Part
+from contigtools.music.places import Places, pitch_name
+from contigtools.music.text import printable
 from contigtools.music.voices import Separation
-from contigtools.notation.palette import voice_color
+from contigtools.notation.keyboard import for_keyboards
 from contigtools.pictures import labels, svg
+from contigtools.pictures.editing import Facts, editing
 from contigtools.pictures.engraving import Engraving, EngravingError, engrave
 from contigtools.pictures.roll import Roll, Stroke, short_step
-from contigtools.separation.policy import DEFAULT_POLICY, names_a_model
 from contigtools.timing.interpolation import through
 
-_SCRIPTS = ("elements", "music", "player", "clefs", "sheet", "overview", "page")
+_SCRIPTS = (
+    *("elements", "music", "edits", "swap", "table", "draft", "saver", "player", "transport"),
+    *("clefs", "rings", "sheet", "overview", "list", "panel", "options", "keys", "page"),
+)
 _SHORT_STEP = 16  # the width of a quick note when there is no score to follow
 _LEAD_IN = 10  # room for grace notes
 _END_MARGIN = 40
@@ -41,13 +36,28 @@ _WRITTEN_VELOCITY = 80
 Place = Callable[[float], float]
 
 
-def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool = True) -> Output:
-    """The options say what is shown at first. If engraving fails, the report says so."""
+def write(
+    roll: Roll,
+    *,
+    contigs: bool = False,
+    order: bool = False,
+    links: bool = True,
+    hands: bool = False,
+    whole: Separation | None = None,
+    earlier: Separation | None = None,
+    options: Sequence[str] = (),
+) -> Output:
+    """The flags say what is shown at first. If engraving fails, the report says so.
+
+    Corrections apply to whole voices, which a roll of streams or fragments needs as `whole`. Notes
+    that were in another voice in `earlier` are marked. `options` go into the next page's command.
+    """
     message = score = ""
     try:
         starting = [stroke for stroke in roll.strokes if stroke.start >= roll.start]
         positions = {stroke.position for stroke in starting or roll.strokes}
-        engraving = engrave(roll.score, roll.separation, positions)
+        notated = for_keyboards(roll.piece, roll.score, roll.separation)
+        engraving = engrave(notated, roll.separation, positions)
         x = _under_the_noteheads(roll, engraving)
         score, width, report = engraving.svg, engraving.width, engraving.report
     except EngravingError as error:
@@ -65,24 +75,24 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
     shapes = "\n".join(system.shapes(links=True))
     left = round(x(roll.start)) - _LEAD_IN  # a note held from before the chosen bars is cut here
     frame = f'x="{left}" width="{width}" viewBox="{left} 0 {width} {system.height}"'
-    lines, column, rows = _pin_table(roll.piece, roll.separation)
-    notes = _notes(roll, x, rows)
-    used = {stroke.line for stroke in roll.strokes}
-    voices = _voice_count(roll)
-    file_name = _file_name(roll.piece)
+    facts, edited = editing(roll.piece, whole or roll.separation, options)
+    notes = [{**each, **more} for each, more in zip(_notes(roll, x, earlier), edited, strict=True)]
+    notes.sort(key=lambda note: (note["on"], -note["pitch"]))
+    lines = {stroke.line for stroke in roll.strokes} | {each["number"] for each in facts["voices"]}
     data = {
+        **facts,
         "kind": roll.kind,
-        "voices": voices,
-        "colors": {line: voice_color(line) for line in sorted({*used, *range(1, voices + 1)})},
+        "colors": {line: roll.color(line) for line in sorted(lines)},
         "legend": labels.legend(roll),
-        "showContigs": contigs or order or roll.kind == "fragment",
-        "showLinks": links,
+        "shown": {
+            "contigs": contigs or order or roll.kind == "fragment",
+            "links": links,
+            "wrong": True,
+            "hands": hands,
+        },
         "endX": round(x(roll.end), 1),
         "fields": list(notes[0]),
         "notes": [list(note.values()) for note in notes],
-        "table": lines,
-        "pinColumn": column,
-        "fileName": file_name,
     }
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     composer = next((text for key, text in roll.piece.references if key == "COM"), "")
@@ -91,7 +101,6 @@ def write(roll: Roll, *, contigs: bool = False, order: bool = False, links: bool
         "title": roll.title,
         "caption": " · ".join(filter(None, [composer, labels.caption(roll)])),
         "message": message[:1].upper() + message[1:],
-        "command": _command(roll, voices, file_name),
     }
     page = Template(_asset("page.html")).substitute(
         {name: escape(printable(text)) for name, text in texts.items()},
@@ -128,101 +137,40 @@ def _first_strokes(roll: Roll) -> dict[int, Stroke]:
     return {stroke.position: stroke for stroke in reversed(roll.strokes)}
 
 
-def _notes(roll: Roll, x: Place, rows: dict[int, int]) -> list[dict[str, Any]]:
-    """What the page's script knows of each note, in the order in which they sound."""
-    piece, score = roll.piece, roll.score
-    seconds, bars, meters = meter.seconds(piece), meter.Bars(score), meter.Meters(score)
-    links = {link.after: link for link in roll.links}
+def _notes(roll: Roll, x: Place, earlier: Separation | None) -> Iterator[Facts]:
+    """What the page's script shows of each note. One that is not drawn has no x."""
+    piece, score, separation = roll.piece, roll.score, roll.separation
+    seconds, bars = meter.seconds(piece), meter.Bars(score)
+    on_paper, as_played = Places(score), Places(piece)
+    strokes, links = _first_strokes(roll), {link.after: link for link in roll.links}
     several_parts = len({note.part for note in piece.notes}) > 1
-    notes = []
-    for position, stroke in _first_strokes(roll).items():
-        note, link = piece.notes[position], links.get(stroke)
+    for position, (note, written) in enumerate(zip(piece.notes, score.notes, strict=True)):
+        stroke = strokes.get(position)
+        link = stroke and links.get(stroke)
         on = max(seconds(note.onset) + _GRACE_SECONDS * note.grace_order, 0)
         off = seconds(note.onset + note.duration) if note.duration else on + _GRACE_SECONDS
-        onset = score.notes[position].onset
-        bar, ticks = bars.locate(onset)
-        line = f"{roll.kind.capitalize()} {labels.line_name(roll, stroke.line)}"
-        contig = roll.separation.contigs[position]
+        label = labels.line_name(roll, stroke.line) if stroke and roll.kind != "voice" else ""
+        if roll.kind == "fragment":
+            label += f" of contig {separation.contigs[position]}"
         part = printable(piece.parts.get(note.part, Part()).name) or f"part {note.part}"
-        notes.append(
-            {
-                "index": position,
-                "voice": stroke.line,
-                "pin": note.pin,
-                "pitch": note.pitch,
-                "velocity": note.touch.velocity if note.touch else _WRITTEN_VELOCITY,
-                "on": round(on, 3),
-                "off": round(off, 3),
-                "x": round(x(max(stroke.start, roll.start)), 1),
-                "name": labels.pitch_name(roll, stroke),
-                "bar": bar,
-                "beat": _beat(ticks / score.ticks_per_quarter, meters.at(onset)),
-                "time": labels.minutes(on) if roll.performed else "",
-                "line": f"{line} of contig {contig}" if roll.kind == "fragment" else line,
-                "part": part if several_parts and note.part else "",
-                "previous": link and link.before.position,
-                "confidence": roll.separation.confidences[position],
-                "unsure": int(bool(link and link.unsure)),
-                "wrong": int(bool(link and link.wrong)),
-                "row": rows[position],
-            }
-        )
-    return sorted(notes, key=lambda note: (note["on"], -note["pitch"]))
-
-
-def _beat(quarters: float, signature: str) -> str:
-    """Counted as musicians do: from 1, in the note value that the meter's lower number names."""
-    numerator, denominator = quarters_of(signature.partition("/")[2] or "4")
-    return f"{round(1 + quarters * denominator / numerator, 2):g}"
-
-
-def _pin_table(piece: Piece, separation: Separation) -> tuple[list[str], int, dict[int, int]]:
-    """The lines of the piece's table, the place of the pin column, and each note's line.
-
-    The table is written with each note's position for a pin, which finds its line.
-    """
-    numbered = [replace(note, pin=position + 1) for position, note in enumerate(piece.notes)]
-    lines = decoded(table.write(replace(piece, notes=numbered), separation).data).split("\n")
-    header = next(number for number, line in enumerate(lines) if line.startswith("**"))
-    column = lines[header].split("\t").index("**pin")
-    rows = {}
-    for number, line in enumerate(lines):
-        if line and line[0] not in "!*=":
-            cells = line.split("\t")
-            position = int(cells[column]) - 1
-            rows[position] = number
-            cells[column] = pin_cells([piece.notes[position].pin], ".")[0]
-            lines[number] = "\t".join(cells)
-    return lines, column, rows
-
-
-def _voice_count(roll: Roll) -> int:
-    """How many voices a note can be pinned to."""
-    notes = roll.piece.notes
-    if roll.kind == "voice":
-        return max(*roll.separation.voices, *(note.pin for note in notes))
-    changes = Counter[int]()
-    for note in notes:
-        changes[note.onset] += 1
-        changes[note.onset + note.duration] -= 1
-    return max(1, *accumulate(changes[time] for time in sorted(changes)))
-
-
-def _file_name(piece: Piece) -> str:
-    """A name that browsers keep as it is, and that is no option to a command."""
-    stem = re.sub(r"[^\w.-]+", "-", PurePath(piece.name).stem.removesuffix("-pinned"))
-    return f"{stem.strip('-.')[:80] or 'piece'}-pinned.table"
-
-
-def _command(roll: Roll, voices: int, file_name: str) -> str:
-    """The `connect` command that repeats this separation on the saved table."""
-    words = ["connect", file_name]
-    separation = roll.separation
-    if names_a_model(separation.policy):
-        if separation.policy != DEFAULT_POLICY:
-            words += ["--policy", separation.policy]
-        if roll.kind == "voice" and not separation.groups:
-            words += ["--voices", str(voices)]
-    if separation.used_staves:
-        words.append("--use-staves")
-    return shlex.join(words)
+        was = earlier.voices[position] if earlier else 0
+        yield {
+            "index": position,
+            "line": stroke and stroke.line,
+            "label": label,
+            "pitch": note.pitch,
+            "velocity": note.touch.velocity if note.touch else _WRITTEN_VELOCITY,
+            "on": round(on, 3),
+            "off": round(off, 3),
+            "x": stroke and round(x(max(stroke.start, roll.start)), 1),
+            "name": pitch_name(written),
+            "bar": bars.locate(written.onset)[0],
+            "place": on_paper.name(written.onset),
+            "time": as_played.name(note.onset) if roll.performed else "",
+            "part": part if several_parts and note.part else "",
+            "previous": link and link.before.position,
+            "confidence": separation.confidences[position],
+            "unsure": int(bool(link and link.unsure)),
+            "wrong": int(bool(link and link.wrong)),
+            "was": 0 if was == separation.voices[position] else was,
+        }

@@ -17,10 +17,13 @@ from contigtools.errors import InputError
 from contigtools.metrics.evaluation import evaluate, links_of
 from contigtools.metrics.reference import Reference
 from contigtools.music import meter
-from contigtools.music.piece import Piece
+from contigtools.music.hands import LAYERS
+from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Separation
 from contigtools.notation.notating import notate
-from contigtools.separation.groups import is_line, notes_by_part
+from contigtools.notation.palette import hand_color, voice_color
+from contigtools.separation.groups import is_for_two_hands, is_line, members, notes_by_part
+from contigtools.separation.naming import by_hand, parts_of_voices
 from contigtools.separation.observing import View, views
 from contigtools.timing.interpolation import through
 
@@ -73,6 +76,11 @@ class Roll:
     links: list[Arc] = field(default_factory=list)
     bars: list[Span] = field(default_factory=list)
     contigs: list[Span] = field(default_factory=list)
+    names: dict[int, str] = field(default_factory=dict)  # of the lines, if they are voices
+    hand_colors: dict[int, str] = field(default_factory=dict)  # of the voices that keyboards have
+
+    def color(self, line: int) -> str:
+        return self.hand_colors.get(line) or voice_color(line)
 
 
 def build(
@@ -84,11 +92,13 @@ def build(
     reference: Reference | None = None,
     judge: bool = True,
     unsure_below: float = UNSURE_BELOW,
+    hands: bool = False,
 ) -> Roll:
     """The roll of a piece: of its voices or, if it has none, of its contigs' fragments.
 
     Links are judged by the reference or else, if `judge`, by the piece's own parts. Of several
-    groups, the first that was separated has its contigs' boundaries drawn.
+    groups, the first that was separated has its contigs' boundaries drawn. With `hands`, all
+    the notes of a hand are drawn as one voice.
     """
     if not piece.notes:
         raise InputError("there are no notes to draw")
@@ -100,15 +110,17 @@ def build(
         return Stroke(clock(start), clock(end), notes[position].pitch, line, position)
 
     kind: Kind
-    judged = False
+    judged, names = False, {}
     if separation.is_connected:
-        kind = "stream" if separation.streams else "voice"
+        drawn = by_hand(piece, separation) if hands else separation
+        names = {voice: part.name for voice, part in parts_of_voices(piece, drawn).items()}
+        kind = "stream" if drawn.streams else "voice"
         judged = reference is not None or (judge and _can_judge(piece, separation))
         wrong = evaluate(piece, separation, reference).wrong_links if judged else []
         misled = {link.after for link in wrong}
         strokes = [
             stroke(position, voice, note.onset, note.onset + note.duration)
-            for position, (note, voice) in enumerate(zip(notes, separation.voices, strict=True))
+            for position, (note, voice) in enumerate(zip(notes, drawn.voices, strict=True))
         ]
         doubts = [each is not None and each < unsure_below for each in separation.confidences]
         links = [
@@ -150,6 +162,8 @@ def build(
         links,
         bar_spans,
         _contig_spans(cut[0], separation, clock) if cut else [],
+        names,
+        _hand_colors(piece, separation) if kind == "voice" else {},
     )
     return _excerpt(roll, *bars) if bars else roll
 
@@ -190,9 +204,26 @@ def short_step(roll: Roll) -> float:
 
 
 def _can_judge(piece: Piece, separation: Separation) -> bool:
-    """Whether the source has parts to judge voices by. A staff or track full of chords is none."""
-    parts = [notes for part, notes in notes_by_part(piece.notes).items() if part]
-    return len(parts) > 1 and not separation.groups and all(map(is_line, parts))
+    """Whether the source has parts to judge voices by.
+
+    A staff or track full of chords is none, nor are the two staves of a keyboard.
+    """
+    parts = {part: notes for part, notes in notes_by_part(piece.notes).items() if part}
+    is_grand_staff = len(parts) == 2 and is_for_two_hands(piece.parts.get(max(parts), Part()))
+    if len(parts) < 2 or is_grand_staff or separation.groups or any(separation.hands):
+        return False
+    return all(map(is_line, parts.values()))
+
+
+def _hand_colors(piece: Piece, separation: Separation) -> dict[int, str]:
+    colors: dict[int, str] = {}
+    before = 0
+    for _, positions in members(piece, separation.groups):
+        colors = {voice: color for voice, color in colors.items() if voice <= before}
+        if separation.hands[positions[0]]:
+            colors |= {before + voice: hand_color(voice) for voice in range(1, 2 * LAYERS + 1)}
+        before = max(separation.voices[position] for position in positions)
+    return colors
 
 
 def _title(piece: Piece) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from math import ceil
 
+from contigtools.music.places import minutes
 from contigtools.music.text import printable
-from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels
 from contigtools.pictures.roll import Arc, Roll, Span, divide, short_step
 
@@ -71,7 +71,7 @@ class System:
         for link in self.roll.links if links else ():
             rest = self.x(link.after.start) - self.x(link.before.end)
             opacity = 0.3 if rest > _LONG_REST else 0.7
-            look = f'stroke="{voice_color(link.after.line)}" stroke-opacity="{opacity}"'
+            look = f'stroke="{self.roll.color(link.after.line)}" stroke-opacity="{opacity}"'
             yield _link_path(link, "link", self._ends(link), look)
         yield from self._notes()
         for link in self.roll.links:
@@ -94,7 +94,7 @@ class System:
         yield f'<path d="{octaves}{frame}{barlines}" stroke="#cfd3da"/>'
         bars = roll.bars
         if roll.performed:
-            bars = [b._replace(label=f"{b.label} ({labels.minutes(b.start)})") for b in bars]
+            bars = [b._replace(label=f"{b.label} ({minutes(b.start)})") for b in bars]
         yield from self._labels(bars, _RULER - 4)
 
     def _boundaries(self) -> Iterator[str]:
@@ -138,7 +138,7 @@ class System:
             yield (
                 f'<rect class="note" data-note="{position}" x="{left:.1f}"'
                 f' y="{self.y(pitch) - _SEMITONE / 2:g}" width="{max(right - left, 1.5):.1f}"'
-                f' height="{height:g}" rx="1.2" fill="{voice_color(line)}"/>'
+                f' height="{height:g}" rx="1.2" fill="{self.roll.color(line)}"/>'
             )
 
     def _ends(self, link: Arc) -> tuple[float, float, float, float]:
@@ -229,7 +229,7 @@ def scaled(start: float, scale: float, left: float) -> Callable[[float], float]:
 def _legend(roll: Roll, room: float) -> list[str]:
     """Rows of samples and their meanings."""
     entries = {
-        f"{roll.kind} {name}": f'<path d="M0 -4h16" stroke="{voice_color(line)}" stroke-width="5"/>'
+        name: f'<path d="M0 -4h16" stroke="{roll.color(line)}" stroke-width="5"/>'
         for line, name in labels.legend(roll).items()
     }
     unsure, wrong = labels.link_counts(roll)

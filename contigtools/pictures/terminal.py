@@ -12,8 +12,8 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
+from contigtools.music.places import minutes, pitch_name
 from contigtools.music.text import printable
-from contigtools.notation.palette import voice_color
 from contigtools.pictures import labels
 from contigtools.pictures.roll import Roll, Span, Stroke, divide, short_step
 
@@ -54,7 +54,7 @@ def _symbol(roll: Roll, line: int) -> str:
 
 def _legend(roll: Roll) -> Text:
     entries = [
-        Text.assemble((f"{_symbol(roll, line)}━", voice_color(line)), f" {roll.kind} {name}")
+        Text.assemble((f"{_symbol(roll, line)}━", roll.color(line)), f" {name}")
         for line, name in labels.legend(roll).items()
     ] or [Text(f"1━ to 9━, A━ to Z━: each {roll.kind} in turn")]
     unsure, wrong = labels.link_counts(roll)
@@ -126,7 +126,7 @@ class _System:
     def lines(self, order: bool) -> Iterator[Segments]:
         roll = self.roll
         if roll.performed:
-            times = [bar._replace(label=labels.minutes(bar.start)) for bar in roll.bars]
+            times = [bar._replace(label=minutes(bar.start)) for bar in roll.bars]
             yield self._ruler("time", times, "dim")
         yield self._ruler("bar", roll.bars, "bold")
         blank: list[Cell] = [(" ", "")] * self.width
@@ -140,7 +140,7 @@ class _System:
         strokes = sorted(roll.strokes, key=lambda stroke: -stroke.pitch)
         for _, group in groupby(strokes, key=lambda stroke: stroke.pitch):
             for lane in self._lanes(list(group)):
-                yield _line(labels.pitch_name(roll, lane[0]), self._row(lane, blank))
+                yield _line(pitch_name(roll.score.notes[lane[0].position]), self._row(lane, blank))
 
     def _starting(self, spans: list[Span]) -> list[Span]:
         return [span for span in spans if span.start >= self.roll.start]
@@ -174,7 +174,7 @@ class _System:
     def _row(self, lane: list[Stroke], blank: list[Cell]) -> list[Cell]:
         cells = list(blank)
         for stroke in lane:
-            color, extent = voice_color(stroke.line), self._extent(stroke)
+            color, extent = self.roll.color(stroke.line), self._extent(stroke)
             for column in extent:
                 cells[column] = ("━", color)
             if stroke.start >= self.roll.start:

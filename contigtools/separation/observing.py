@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
-from contigtools.music import meter
 from contigtools.music.piece import Note, Piece
+from contigtools.music.places import Places, pitch_name
 from contigtools.music.voices import Group, Separation
 from contigtools.separation.contigs import Contig, cut
 from contigtools.separation.groups import members
@@ -119,5 +119,4 @@ def _linking_of(view: View, separation: Separation) -> Linking:
 
 
 def _name(piece: Piece, note: Note) -> str:
-    bar, ticks = meter.Bars(piece).locate(note.onset)
-    return f"pitch {note.pitch} in bar {bar} at beat {ticks / piece.ticks_per_quarter:g}"
+    return f"{pitch_name(note)} at {Places(piece).name(note.onset)}"

@@ -33,6 +33,7 @@ class Guidance(NamedTuple):
     stop: float = 1.0
     min_confidence: float = 0.0
     earlier: Linking | None = None  # a stopped run to go on from
+    kept: list[int] | None = None  # voices that are to change only as it follows from the pins
     seats: list[list[float]] | None = (
         None  # each note's cost in each voice, which fixes their order
     )

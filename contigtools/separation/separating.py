@@ -11,6 +11,7 @@ from typing import NamedTuple
 from contigtools.music.hands import LEFT, first_voice, hand_of_pin
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
+from contigtools.separation.correcting import confined_hands, voices_to_keep, within_group
 from contigtools.separation.groups import choose_groups, keyboards_only
 from contigtools.separation.observing import View, guidance_for, views
 from contigtools.separation.policy import Linking
@@ -44,23 +45,35 @@ def separate(piece: Piece, settings: Settings) -> Separated:
         groups = keyboards_only(piece, groups)
     if piece.recorded and piece.recorded.groups != groups:
         piece = replace(piece, recorded=None)
+    earlier = voices_to_keep(piece, settings)
+    if earlier and not settings.policy.heeds("pins"):  # its voices stay, and the network mends them
+        from contigtools.separation.neural.policy import NeuralPolicy
+
+        settings = replace(settings, policy=NeuralPolicy(settings.policy.name, None))
     arrangement = None
     if settings.double or settings.lines or settings.players:
         from contigtools.separation.arranging.arrangement import Arrangement
 
         arrangement = Arrangement(piece, groups, settings)
         piece, groups = arrangement.piece, arrangement.groups
-    answers, streams = _Answers(piece), settings.min_confidence > 0
+    answers, streams = _Answers(piece, earlier), settings.min_confidence > 0
     for view in views(piece, groups):
         if arrangement:
             guidance = arrangement.guidance(view, answers.voice_count)
         else:
             guidance = guidance_for(piece, view, settings, answers.voice_count)
+        if earlier:
+            own = [earlier.voices[position] for position in view.positions]
+            guidance = guidance._replace(
+                kept=within_group(own, answers.voice_count, guidance.voices)
+            )
         linking = Linking((), (), (), ())
         if view.contigs:
             linking = settings.policy.link(view.texture, view.contigs, guidance)
         is_cut = len(linking.order) < len(view.contigs) - 1 or settings.min_confidence > 0
-        answers.add(view, linking, is_cut)
+        if guidance.kept and linking.hands and not is_cut:
+            linking = confined_hands(linking, guidance.kept, guidance.pins, view.texture)
+        answers.add(view, linking, is_cut, is_mended=guidance.kept is not None and not is_cut)
         streams |= is_cut
     if groups and all(group.is_kept for group in groups):
         piece = replace(piece, notices=[*piece.notices, _ALL_KEPT])
@@ -78,6 +91,10 @@ def separate(piece: Piece, settings: Settings) -> Separated:
         tuple(answers.order),
         settings.use_staves or bool(settings.players),
     )
+    if earlier and not streams:
+        used = set(separation.voices)
+        players = {voice: part for voice, part in earlier.players.items() if voice in used}
+        separation = replace(separation, players=players, lines=earlier.lines)
     if arrangement:
         piece, separation = arrangement.finish(piece, separation)
     return Separated(piece, separation)
@@ -86,7 +103,8 @@ def separate(piece: Piece, settings: Settings) -> Separated:
 class _Answers:
     """The columns of a separation, filled a group at a time and numbered through the piece."""
 
-    def __init__(self, piece: Piece) -> None:
+    def __init__(self, piece: Piece, earlier: Separation | None = None) -> None:
+        self._earlier = earlier
         self._piece, count = piece, len(piece.notes)
         self.contigs, self.fragments, self.voices, self.hands, self.steps = (
             [0] * count for _ in range(5)
@@ -95,8 +113,14 @@ class _Answers:
         self.order: list[int] = []
         self.voice_count = 0
 
-    def add(self, view: View, linking: Linking | None = None, is_cut: bool = False) -> None:
-        positions = view.positions
+    def add(
+        self,
+        view: View,
+        linking: Linking | None = None,
+        is_cut: bool = False,
+        is_mended: bool = False,
+    ) -> None:
+        positions, earlier = view.positions, self._earlier if is_mended else None
         numbered = list(enumerate(view.contigs, view.contigs_before + 1))
         for number, contig in reversed(numbered):  # so that a held note keeps its first
             for fragment, indices in enumerate(contig.fragments, 1):
@@ -108,10 +132,16 @@ class _Answers:
         for grace, target in _graces_with_targets(self._piece, view):
             for column in self.contigs, self.fragments, self.voices, self.hands:
                 column[grace] = column[target]
+            if earlier and earlier.voices[grace] != earlier.voices[target]:
+                self.voices[grace], self.hands[grace] = earlier.voices[grace], earlier.hands[grace]
             if linking and not is_cut:
                 self._heed_pin(grace)
         if linking:
             self.voice_count = max([self.voice_count, *map(self.voices.__getitem__, view.members)])
+        if earlier:  # a voice that has lost all its notes keeps its number
+            self.voice_count = max(
+                [self.voice_count, *map(earlier.voices.__getitem__, view.members)]
+            )
 
     def _heed_pin(self, grace: int) -> None:
         pin, hand = self._piece.notes[grace].pin, self.hands[grace]
@@ -125,7 +155,8 @@ class _Answers:
     def _add_links(self, view: View, linking: Linking) -> None:
         voices_before, steps_before = self.voice_count, len(self.order)
         for position in () if view.positions else view.members:  # kept, or all grace notes
-            self.voices[position] = voices_before + 1
+            own = self._earlier.voices[position] if self._earlier else 0
+            self.voices[position] = max(voices_before + 1, own)
         for position, voice, step, confidence in zip(
             view.positions, linking.voices, linking.steps, linking.confidences, strict=True
         ):

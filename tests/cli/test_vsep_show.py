@@ -91,7 +91,7 @@ def test_colour_is_for_terminals_that_allow_it(run):
 
 def test_a_table_of_contigs_is_drawn_as_fragments(run, fugue):
     text = run(f"contigs '{fugue}' | vsep-show --bars 2-3").stdout
-    assert "a━ fragment a  b━ fragment b" in text
+    assert "a━ Fragment a  b━ Fragment b" in text
     assert re.search(r"^ ctg \(1\) +2$", text, re.MULTILINE)
 
 
@@ -195,3 +195,10 @@ def test_only_the_chosen_bars_are_engraved(roll):
     bar = 4 * roll.piece.ticks_per_quarter
     chosen = {position for position, note in enumerate(notes) if 2 * bar <= note.onset < 4 * bar}
     assert set(engraving.engrave(roll.piece, roll.separation, chosen).heads) == chosen
+
+
+def test_piano_music_is_coloured_by_hand_on_request(run):
+    chords = "**kern\t**kern\n2C\t1cc\n2G\t.\n*-\t*-\n"
+    text = run("connect --piano --to table | vsep-show --hands", chords).stdout
+    assert "1━ Right hand  5━ Left hand" in text
+    assert "give --piano" in run("vsep-show --hands", chords, status=1).stderr

@@ -1,100 +1,14 @@
-"""The web page, driven in headless Chromium with the network off."""
+"""The web page as one looks, listens and finds one's way on it."""
 
 import re
-import shutil
-from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from contigtools.formats import table
 from contigtools.formats.kern.reader import read
-from contigtools.notation.palette import voice_color
-from contigtools.pictures import engraving
-from contigtools.pictures.page import write
-from contigtools.pictures.roll import build
-from tests.tools.shortcuts import separated, voiced_notes
-
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-RECORD_TONES = """
-window.tones = [];
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function (time) {
-  tones.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440)));
-  start.call(this, time);
-};
-"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page. The test fails if that logs anything or asks for anything but itself."""
-    context = browser.new_context(offline=True, viewport={"width": 1000, "height": 760})
-    context.add_init_script(RECORD_TONES)
-    path, trouble = tmp_path / "page.html", []
-
-    def visit(html):
-        path.write_text(html, "utf-8")
-        page = context.new_page()
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    context.close()
-    assert trouble == []
-
-
-@pytest.fixture(scope="module")
-def piece(fugue):
-    """The fugue with two made-up doubts, so that the tests hold whatever the model says."""
-    piece = read(fugue.read_bytes(), "fugue.krn")
-    piece = separated(piece, "ga1")
-    piece.recorded.confidences[-1], piece.recorded.confidences[20] = 0.41, 0.75
-    return piece
-
-
-@pytest.fixture(scope="module")
-def html(piece):
-    return write(build(piece, piece.recorded)).data.decode()
-
-
-def head(page, position):
-    return page.locator(f".score .note[id^='n{position}-'] .notehead").first
-
-
-def bar(page, position):
-    return page.locator(f".roll [data-note='{position}']")
-
-
-def css_color(voice):
-    return f"rgb{tuple(bytes.fromhex(voice_color(voice)[1:]))}"
-
-
-def save(page, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save the table").click()
-    path = folder / download.value.suggested_filename
-    download.value.save_as(path)
-    return path
+from contigtools.music.piece import Note, Piece
+from tests.pictures.driving import bar, button, command, css_color, head, html_of, press
+from tests.tools.shortcuts import separated, voiced_notes, with_voices
 
 
 def test_score_and_roll_are_coloured_and_in_step(visit, html, piece):
@@ -144,38 +58,82 @@ def test_a_soloed_voice_is_all_that_shows_and_sounds(visit, html, piece):
     assert tones == bass[: len(tones)]
 
 
-def test_keys_pin_a_passage_and_the_saved_table_loses_nothing(visit, html, piece, tmp_path):
+def test_play_starts_at_the_selected_note_wherever_the_view_is(visit, html, piece):
     page = visit(html)
-    for key in ("ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "3", "ArrowLeft", "0"):
-        page.keyboard.press(key)
-    expect(page.locator(".pins button")).to_have_count(2)
-    expect(head(page, 0)).to_have_css("fill", css_color(3))
-    notes = [replace(note, pin=3 * (at in (0, 2))) for at, note in enumerate(piece.notes)]
-    saved = save(page, tmp_path)
-    assert saved.name == "fugue-pinned.table"
-    assert table.read(saved.read_bytes(), "") == replace(piece, notes=notes)
+    bar(page, 90).click()
+    button(page, "Solo Voice " + str(piece.recorded.voices[90])).click()
+    for scroll in ("scrollLeft += 450", "scrollLeft = 0"):
+        page.evaluate(f"tones.length = 0; document.querySelector('.strip').{scroll}")
+        press(page, "Space", "Space")
+        assert page.evaluate("tones")[0] == piece.notes[90].pitch
+        expect(bar(page, 90)).to_be_in_viewport()
 
 
-def test_the_saved_table_keeps_bytes_that_are_not_utf8(visit, run, tmp_path):
-    title = b"!!!OTL: Pi\xe8ce " + "é\U0001d4a9".encode()
-    (tmp_path / "a.krn").write_bytes(title + b"\n**kern\t**kern\n4c\t4e\n4d\t4f\n*-\t*-\n")
-    page = visit(run("vsep-show --policy ga1 a.krn --to html").stdout)
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("2")
-    assert title in save(page, tmp_path).read_bytes()
+def test_solo_outlasts_space_and_a_double_click(visit, html):
+    page = visit(html)
+    button(page, "Solo Voice 2").dblclick()
+    press(page, "Space")
+    expect(button(page, "Stop")).to_be_visible()
+    expect(button(page, "Solo Voice 2")).to_have_attribute("aria-pressed", "true")
 
 
-def test_connect_keeps_a_moved_note_where_it_was_put(visit, run, fugue, tmp_path):
-    page = visit(run(f"connect '{fugue}' | vsep-show --to html").stdout)
-    position = bar(page, 90).get_attribute("data-note")
-    bar(page, position).click()
-    before = int(re.search(r"Voice (\d)", page.locator(".details").inner_text())[1])
-    wanted = before % 3 + 1
-    page.get_by_role("button", name=f"Move to voice {wanted}").click()
-    save(page, tmp_path)
-    again = run(page.locator("code").inner_text() + " --to table").stdout
-    pinned = [note for note in voiced_notes(table.read(again.encode(), "")) if note.pin]
-    assert [(note.pin, note.voice) for note in pinned] == [(wanted, wanted)]
+def test_in_a_small_window_the_note_that_w_finds_is_in_view(visit, html):
+    page = visit(html)
+    page.set_viewport_size({"width": 683, "height": 650})
+    for _ in range(3):
+        press(page, "w")
+        expect(page.locator(".score .ring.selected").first).to_be_in_viewport(ratio=1)
+        expect(page.locator(".errors [aria-current]")).to_be_in_viewport()
+    expect(button(page, "Save the table")).to_be_in_viewport(ratio=1)
+
+
+def test_u_reaches_every_unsure_link_and_keeps_its_place(visit, no_score):
+    notes = [Note(time, 1, 60 + time % 5) for time in range(418)]
+    doubts = [None, *(rank / 1000 for rank in range(417))]
+    page = visit(html_of(with_voices(Piece("line", 2, notes, 418), [1] * 418, confidences=doubts)))
+    press(page, "u", "u", "u", "ArrowLeft", "ArrowLeft", "u")
+    expect(page.get_by_role("status")).to_have_text("Least sure links: 4 of 417")
+    press(page, *["Shift+u"] * 4)
+    expect(page.get_by_role("status")).to_have_text("Least sure links: 417 of 417")
+    expect(page.locator(".details")).to_contain_text("41.6%")
+
+
+def test_the_middle_of_a_hollow_head_selects_it(visit):
+    piece = separated(read(b"**kern\n*M8/1\n2a\n2cc\n1f\n0a\n00cc\n*-\n", "hollow"))
+    page = visit(html_of(piece))
+    for position, name in enumerate(["A4", "C5", "F4", "A4", "C5"]):
+        box = head(page, position).bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(page.locator(".details")).to_contain_text(name)
+
+
+def test_extending_a_selection_measures_only_the_new_note(visit, html):
+    count = """window.measured = 0;
+    const shapes = SVGGraphicsElement.prototype, box = shapes.getBBox;
+    shapes.getBBox = function () { measured++; return box.call(this) };"""
+    page = visit(html, count)
+    press(page, "ArrowRight", *["Shift+ArrowRight"] * 10)
+    page.evaluate("measured = 0")
+    press(page, "Shift+ArrowRight")
+    expect(page.locator(".roll .ring.selected")).to_have_count(12)
+    assert page.evaluate("measured") == 2
+
+
+def test_a_list_is_one_tab_stop_and_the_bar_box_lets_go(visit, html):
+    page = visit(html)
+    page.get_by_label("Bar", exact=True).fill("12")
+    press(page, "Enter", "ArrowRight")
+    expect(page.locator(".strip")).to_be_focused()
+    expect(page.locator(".details")).to_contain_text("bar 12,")
+    stops = "button:enabled:not([tabindex='-1']), input, select, summary, [tabindex='0']"
+    assert page.locator(stops).first.inner_text() == "Save the table"
+    expect(page.locator(".errors").locator(stops)).to_have_count(1)
+
+
+def test_the_names_of_staves_are_not_cut_off(visit, fugue):
+    page = visit(html_of(separated(fugue, stop=0.5)))
+    lefts = [label.bounding_box()["x"] for label in page.locator(".score .label").all()]
+    assert lefts and min(lefts) >= 0
 
 
 def test_titles_lyrics_and_names_stay_text(visit):
@@ -184,19 +142,18 @@ def test_titles_lyrics_and_names_stay_text(visit):
     score += f"2C\t2g\t{markup}\n*-\t*-\t*-\n"
     piece = read(score.encode(), f"-{markup}; x.krn")
     piece = separated(piece, "ga1")
-    page = visit(write(build(piece, piece.recorded)).data.decode())
+    page = visit(html_of(piece))
     assert page.title() == page.locator("h1").inner_text() == markup
     expect(page.locator(".score .verse")).to_contain_text(markup)
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowDown")
     expect(page.locator(".details")).to_contain_text(markup)
     expect(page.locator("img")).to_have_count(0)
-    assert re.fullmatch(r"connect \w[\w.-]*", page.locator("code").inner_text())
+    assert re.fullmatch(r"vsep-show \w[\w.-]* --policy ga1 -o \w[\w.-]*", command(page))
 
 
-def test_the_roll_works_without_the_score(visit, piece, monkeypatch):
-    monkeypatch.setattr(engraving, "ENGRAVER", [shutil.which("sh"), "-c", "kill -ABRT $$"])
-    page = visit(write(build(piece, piece.recorded)).data.decode())
+def test_the_roll_works_without_the_score(visit, piece, no_score):
+    page = visit(html_of(piece))
     expect(page.get_by_role("alert")).to_contain_text("the engraver crashed")
     page.locator(".doubts button").first.click()
     page.keyboard.press("1")

@@ -81,3 +81,8 @@ def test_dividing_loses_no_note(fugue):
 def test_interpolation_passes_over_points_that_go_back():
     at = through([(0, 0), (1, 10), (2, 5), (3, 20), (4, 40)])
     assert [at(x) for x in (-1, 0.5, 2, 4, 5)] == [-10, 5, 15, 40, 50]
+
+
+def test_a_keyboard_s_two_staves_judge_no_link():
+    piece = separated(read(b"**kern\t**kern\n*Ipiano\t*Ipiano\n4C\t4e\n4D\t4f\n*-\t*-\n", "sonata"))
+    assert not build(piece, piece.recorded).judged

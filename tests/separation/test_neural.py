@@ -224,7 +224,7 @@ def test_pins_that_agree_change_nothing(fugue):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "pitch 60 in bar 1 at beat 0 and pitch 64 in bar 1 at beat 1 sound together"),
+        ({}, "C4 at bar 1, beat 1 and E4 at bar 1, beat 2 sound together"),
         ({"voices": 1}, "pinned to voice 2; the last is 1"),
         ({"policy": "ga1"}, "pinned notes need --policy neural"),
     ],

@@ -18,3 +18,19 @@ function svgElement(name, attributes) {
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
   return element;
 }
+
+function counted(count, thing) {
+  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+// Tell the user what has just happened.
+function say(text) {
+  find(".status").textContent = find(".status").title = text;
+}
+
+// A click handler for which a double click is one click.
+function once(action) {
+  return (event) => {
+    if (event.detail < 2) action();
+  };
+}

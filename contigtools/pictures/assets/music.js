@@ -1,48 +1,74 @@
-// A piece's notes in time order, with what the user has selected, soloed and pinned.
+// A piece's notes in time order, with what the user has selected and soloed.
+//
+// A note is drawn in a `line`: a voice, stream or fragment. `voice` is its cell in the table, and
+// `pin` is 0, a voice's number, or a hand's letter.
 class Music {
+  static HANDS = { R: 1, L: 2 };
+
   constructor(data) {
     Object.assign(this, data);
-    this.notes = data.notes.map((row) => Object.fromEntries(data.fields.map((field, i) => [field, row[i]])));
+    this.all = data.notes.map((row) => Object.fromEntries(data.fields.map((field, i) => [field, row[i]])));
+    this.notes = this.all.filter((note) => note.line); // those in the bars that are drawn
     this.byIndex = new Map(this.notes.map((note) => [note.index, note]));
-    for (const note of this.notes) {
+    this.voices = new Map(data.voices.map((voice) => [voice.number, voice]));
+    this.lines = Map.groupBy(this.notes, (note) => note.line);
+    for (const note of this.all) {
       note.previous = this.byIndex.get(note.previous);
-      note.place = `bar ${note.bar}, beat ${note.beat}${note.time && ` (${note.time})`}`;
+      note.group = this.voices.get(note.voice).group;
+      if (note.time) note.place += ` (${note.time})`;
     }
     this.selected = []; // the last is the one that the keys move from
     this.soloed = new Set();
-    this.unsaved = false;
   }
 
   get current() {
     return this.selected.at(-1);
   }
 
-  // A pin names a voice, so a stream or fragment keeps its number until `connect` runs again.
+  // The voices that a note can be in: those of its own instrument.
+  voicesFor(note) {
+    return [...this.voices.values()].filter((voice) => voice.group === note.group);
+  }
+
+  // The voice that a note is in if its pin is obeyed.
   voiceOf(note) {
-    return (this.kind === "voice" && note.pin) || note.voice;
+    const [own, hand] = [this.voices.get(note.voice), Music.HANDS[note.pin]];
+    if (!hand) return this.voices.get(note.pin) ?? own;
+    return own.hand === hand ? own : (this.voicesFor(note).find((voice) => voice.hand === hand) ?? own);
+  }
+
+  // A pin names a voice, so a stream or fragment keeps its line until the next page.
+  lineOf(note) {
+    return this.kind === "voice" ? this.voiceOf(note).number : note.line;
+  }
+
+  nameOf(pin) {
+    return { R: "Right hand", L: "Left hand" }[pin] ?? this.voices.get(pin)?.name ?? `Voice ${pin}`;
+  }
+
+  colorOfLine(line) {
+    const voice = this.shown.hands && this.kind === "voice" && this.voices.get(line);
+    if (voice?.hand) line = this.voicesFor(voice).find(({ hand }) => hand === voice.hand).number;
+    return this.colors[line];
   }
 
   colorOf(note) {
-    return this.colors[this.voiceOf(note)] ?? "#555";
+    return this.colorOfLine(this.lineOf(note));
   }
 
   audible(note) {
-    return !this.soloed.size || this.soloed.has(this.voiceOf(note));
+    return !this.soloed.size || this.soloed.has(this.lineOf(note));
   }
 
-  // A moved note still counts in its old voice, so that one can go on correcting along it.
-  lineOf(note) {
-    return this.notes.filter((other) => other.voice === note.voice);
-  }
-
+  // A moved note still counts in the line where it is drawn, so that one can go on along it.
   along(note, step) {
-    const line = this.lineOf(note);
+    const line = this.lines.get(note.line);
     return line[line.indexOf(note) + step];
   }
 
-  // The notes of one voice from `first` to `last`, in that direction.
+  // The notes of one line from `first` to `last`, in that direction.
   passage(first, last) {
-    const line = this.lineOf(first);
+    const line = this.lines.get(first.line);
     const [from, to] = [line.indexOf(first), line.indexOf(last)];
     if (to < 0) return [last];
     return from <= to ? line.slice(from, to + 1) : line.slice(to, from + 1).reverse();
@@ -56,26 +82,24 @@ class Music {
     return chord[chord.indexOf(note) + step];
   }
 
+  // All the unsure links, and some more if those are few.
   get doubts() {
     const doubted = this.notes.filter((note) => note.previous && (note.confidence ?? 1) < 1);
     doubted.sort((a, b) => a.confidence - b.confidence);
-    return doubted.filter((note, rank) => rank < (note.unsure ? 200 : 20));
+    return doubted.filter((note, rank) => note.unsure || rank < 20);
   }
 
-  pin(voice) {
-    for (const note of this.selected) note.pin = voice;
-    this.unsaved = true;
-  }
-
-  // The table as it came, with the pin column brought up to date.
-  pinnedTable() {
-    const lines = [...this.table];
-    for (const note of this.notes) {
-      const cells = lines[note.row].split("\t");
-      cells[this.pinColumn] = note.pin || ".";
-      lines[note.row] = cells.join("\t");
+  // Pairs of notes whose pins `connect` refuses: they sound together, and cannot be one chord.
+  get clashes() {
+    const [pairs, held] = [[], new Map()];
+    const pinned = this.all.filter((note) => note.pin > 0 && note.end > note.start);
+    for (const note of pinned.sort((a, b) => a.start - b.start)) {
+      const others = (held.get(note.pin) ?? []).filter((other) => other.end > note.start);
+      const other = note.exclusive && others.find(({ voice }) => voice !== note.voice);
+      if (other) pairs.push([other, note]);
+      held.set(note.pin, [...others, note]);
     }
-    return lines.join("\n");
+    return pairs;
   }
 
   // Where a moment lies on the sheet, between the onsets around it.
@@ -88,17 +112,19 @@ class Music {
   }
 
   describe(note) {
-    const lines = [`${note.name} · ${note.place}`, note.line];
-    if (note.pin) lines[1] += ` · pinned to voice ${note.pin}`;
-    if (note.part) lines[1] += ` · source: ${note.part}`;
-    if (note.previous) {
-      const facts = [`${note.wrong ? "Wrong link" : "Link"} from ${note.previous.name}`];
-      if (note.confidence !== null) facts.push(`confidence ${percent(note.confidence)}`);
-      lines.push(facts.join(" · "));
-    } else if (note.confidence !== null) {
-      lines.push(`Confidence ${percent(note.confidence)}`);
-    }
-    return lines.join("\n");
+    const facts = (...some) => some.filter(Boolean).join(" · ");
+    const link = note.previous && `${note.wrong ? "Wrong link" : "Link"} from ${note.previous.name}`;
+    const confidence = note.confidence !== null && `confidence ${percent(note.confidence)}`;
+    return [
+      facts(note.name, note.place),
+      facts(
+        note.label,
+        this.voiceOf(note).name + (note.pin ? ", pinned" : ""),
+        note.was && `was in ${this.nameOf(note.was)}`,
+        note.part && `source: ${note.part}`,
+      ),
+      facts(link, confidence),
+    ].join("\n").trim();
   }
 }
 

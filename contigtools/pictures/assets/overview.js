@@ -1,4 +1,4 @@
-// The whole piece in small, with its unsure and wrong links and the part that is in view.
+// The whole piece in small, with its unsure and wrong links, its changes, and the part that is in view.
 class Overview {
   constructor(element, sheet) {
     Object.assign(this, { element, sheet });
@@ -12,7 +12,7 @@ class Overview {
     element.addEventListener("pointermove", go);
   }
 
-  draw(showWrong) {
+  draw() {
     const { music, roll } = this.sheet;
     const canvas = this.element.querySelector("canvas");
     const { clientWidth: width, clientHeight: height } = canvas;
@@ -20,7 +20,8 @@ class Overview {
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     const [across, down] = [width / roll.getAttribute("width"), height / roll.getAttribute("height")];
-    pen.fillStyle = getComputedStyle(canvas).getPropertyValue("--doubt");
+    const [doubt, changed] = ["--doubt", "--change"].map((name) => getComputedStyle(canvas).getPropertyValue(name));
+    pen.fillStyle = doubt;
     for (const note of music.notes.filter(({ unsure }) => unsure)) {
       pen.globalAlpha = Math.min(1, 2 * (1 - note.confidence) + 0.1);
       pen.fillRect(note.x * across - 1, 0, 2, height);
@@ -33,7 +34,9 @@ class Overview {
         pen.fillRect(x * across, y * down, Math.max(1, length * across), 1.5);
       }
       pen.fillStyle = "#000";
-      if (note.wrong && showWrong) pen.fillRect(note.x * across - 0.5, 0, 1, 6);
+      if (note.wrong && music.shown.wrong) pen.fillRect(note.x * across - 0.5, 0, 1, 6);
+      pen.fillStyle = changed;
+      if (note.was) pen.fillRect(note.x * across - 1, height - 6, 2, 6);
     }
   }
 

@@ -1,81 +1,35 @@
-// The controls: they change the music's state and redraw what shows it.
+// Puts the parts together, and redraws what shows a change.
 class Page {
   constructor() {
-    this.music = new Music(JSON.parse(find("script").textContent));
-    this.sheet = new Sheet(this.music);
+    const music = (this.music = new Music(JSON.parse(find("script").textContent)));
+    const edits = (this.edits = new Edits(music, (notes) => this.edited(notes)));
+    this.sheet = new Sheet(music);
     this.overview = new Overview(find(".overview"), this.sheet);
-    this.player = new Player(
-      (time) => this.sheet.follow(this.music.xAt(time)),
-      () => {
-        find(".play").textContent = "Play";
-        this.sheet.cursor.hidden = true;
-      },
-    );
-    this.addVoiceButtons();
-    this.addOptions();
+    this.transport = new Transport(music, this.sheet);
+    this.panel = new Panel(music, edits);
+    this.saver = new Saver(music, edits);
+    this.options = new Options(this);
+    this.addLists();
     this.addPointing();
-    this.list(".doubts", this.music.doubts, (note) => percent(note.confidence));
-    this.list(".errors", this.music.notes.filter((note) => note.wrong), () => "");
-    find(".play").onclick = () => this.togglePlay();
-    find(".speed").onchange = () => this.replay();
-    find(".save").onclick = () => this.save();
+    addKeys(this);
+    find(".undo").onclick = () => edits.undo();
+    find(".redo").onclick = () => edits.redo();
     this.sheet.strip.onscroll = () => this.scrolled();
     new ResizeObserver(() => this.redraw([])).observe(this.sheet.strip);
-    // A line may break between the command's words, but not at an option's hyphens.
-    const words = find("code").textContent.split(/( )/);
-    find("code").replaceChildren(...words.map((word) => (word === " " ? word : element("span", {}, word))));
+    this.showPins();
     this.select([]);
-    this.listPins();
-    this.sheet.strip.focus({ preventScroll: true, focusVisible: false });
+    this.saver.restoreDraft();
   }
 
-  addVoiceButtons() {
+  addLists() {
     const { music } = this;
-    const button = (voice, label, onclick, ...face) =>
-      element("button", { value: voice, title: label, ariaLabel: label, onclick }, ...face);
-    for (const [voice, label] of Object.entries(music.legend)) {
-      const solo = button(voice, `Solo ${music.kind} ${label}`, () => this.solo(+voice), swatch(music.colors[voice]), label);
-      solo.ariaPressed = false;
-      find(".solos").append(solo);
-    }
-    // Streams are too many for a button each: this one solos the stream of the selected note.
-    if (!Object.keys(music.legend).length) {
-      const solo = () => this.solo(music.current ? music.voiceOf(music.current) : [...music.soloed][0]);
-      find(".solos").append(button("", `Solo the selected ${music.kind}`, solo, `Selected ${music.kind}`));
-    }
-    for (let voice = 1; voice <= music.voices; voice++) {
-      const face = music.kind === "voice" ? [swatch(music.colors[voice]), voice] : [voice];
-      find(".moves").append(button(voice, `Move to voice ${voice}`, () => this.pin(voice), ...face));
-    }
-  }
-
-  addOptions() {
-    const { music, sheet } = this;
-    find("[name=contigs]").checked = music.showContigs;
-    find("[name=links]").checked = music.showLinks;
-    find("[name=wrong]").parentNode.hidden = !music.notes.some((note) => note.wrong);
-    for (const box of findAll("[type=checkbox]")) {
-      document.body.classList.toggle(`no-${box.name}`, !box.checked);
-      box.onchange = () => {
-        document.body.classList.toggle(`no-${box.name}`, !box.checked);
-        this.redraw([]);
-      };
-    }
-    const bar = find("input.bar");
-    bar.onchange = () => {
-      const wanted = bar.value.trim();
-      const note = music.notes.find((other) => other.bar === wanted || parseInt(other.bar) >= parseInt(wanted));
-      bar.setCustomValidity(note || !wanted ? "" : "No such bar");
-      if (note) this.jump(note);
-    };
-    const zoom = find(".zoom");
-    const fitting = (sheet.strip.clientHeight - 24) / sheet.naturalHeight;
-    zoom.value = Math.min(1.3, Math.max(0.7, Math.floor(fitting * 20) / 20));
-    zoom.oninput = () => {
-      sheet.setZoom(+zoom.value);
-      this.scrolled();
-    };
-    zoom.oninput();
+    const names = ["doubts", "errors", "changes", "clashes", "pins"];
+    const list = (name) => [name, new List(`.${name}`, music, (note) => this.jump(note))];
+    const { doubts, errors, changes } = (this.lists = Object.fromEntries(names.map(list)));
+    const link = (note) => `${note.previous?.name ?? ""} → ${note.name}`;
+    doubts.fill(music.doubts, (note) => [link(note), percent(note.confidence)]);
+    errors.fill(music.notes.filter((note) => note.wrong), (note) => [link(note), ""]);
+    changes.fill(music.all.filter((note) => note.was), (note) => [note.name, `from ${music.nameOf(note.was)}`]);
   }
 
   addPointing() {
@@ -84,7 +38,7 @@ class Page {
     const noteAt = (event) => sheet.noteOf.get(event.target.closest(".note"));
     sheet.strip.onpointerover = sheet.strip.onpointerleave = (event) => {
       const note = noteAt(event);
-      sheet.ring("pointed", note ? [note] : []);
+      sheet.rings.pointed.set(note ? [note] : []);
       tooltip.hidden = !note;
       if (!note) return;
       tooltip.textContent = music.describe(note);
@@ -98,51 +52,11 @@ class Page {
     };
   }
 
-  // Fill a side list with a button for each note. Its last column is `remark(note)`.
-  list(selector, notes, remark) {
-    const rows = notes.map((note) => {
-      const step = selector === ".pins" ? note.name : `${note.previous?.name ?? ""} → ${note.name}`;
-      const cells = [`bar ${note.bar}, beat ${note.beat}`, step, remark(note)].map((text) => element("span", {}, text));
-      const button = element("button", { value: note.index }, swatch(this.music.colorOf(note)), ...cells);
-      button.onclick = () => this.jump(note);
-      return element("li", {}, button);
-    });
-    const list = find(selector);
-    list.hidden = !notes.length;
-    list.querySelector("ol").replaceChildren();
-    for (const row of rows) list.querySelector("ol").append(row);
-    list.querySelector(".count")?.replaceChildren(notes.length);
-  }
-
-  listPins() {
-    this.list(".pins", this.music.notes.filter((note) => note.pin), (note) => `to ${note.pin}`);
-  }
-
-  // Jump to the list's next (1) or previous (-1) entry.
-  stepThrough(selector, step) {
-    const buttons = [...findAll(`${selector} button`)];
-    const at = buttons.findIndex((button) => button.ariaCurrent);
-    const next = buttons.at(at < 0 ? Math.min(step, 0) : (at + step) % buttons.length);
-    next?.click();
-    next?.scrollIntoView({ block: "nearest" });
-  }
-
   select(notes) {
-    const { music } = this;
-    music.selected = notes;
+    this.music.selected = notes;
     this.sheet.mark(notes);
-    const details = find(".details");
-    details.classList.toggle("chosen", notes.length > 0);
-    if (notes.length > 1) details.textContent = `${notes.length} notes\nfrom ${notes[0].place}\nto ${music.current.place}`;
-    else if (notes.length) details.textContent = music.describe(music.current);
-    else details.textContent = "Click a note in the score or the roll, or press →. Shift selects a passage.";
-    for (const button of findAll(".moves button")) {
-      button.disabled = !notes.length;
-      button.ariaPressed = notes.length > 0 && notes.every((note) => note.pin === +button.value);
-    }
-    for (const button of findAll(".list button")) {
-      button.ariaCurrent = +button.value === music.current?.index ? "true" : null;
-    }
+    this.panel.update();
+    for (const list of Object.values(this.lists)) list.mark();
   }
 
   choose(note, extend) {
@@ -150,116 +64,58 @@ class Page {
     this.select(extend && first ? this.music.passage(first, note) : [note]);
   }
 
+  // A note outside the bars that are drawn is selected too, so that its pin can be changed.
   jump(note) {
-    this.select([note]);
     this.sheet.reveal(note, true);
-    if (this.player.playing) this.play(note.on);
+    this.select([note]);
+    if (note.line) this.transport.refresh(note.on);
   }
 
   // Go to the note that `next` finds from the current one; with none selected, to the first in view.
   walk(next, extend) {
-    const note = this.music.current ? next(this.music.current) : this.firstInView();
+    const note = this.music.current?.line ? next(this.music.current) : this.sheet.firstInView;
     if (!note) return;
-    this.choose(note, extend);
     this.sheet.reveal(note, false);
+    this.choose(note, extend && this.music.current?.line);
   }
 
-  firstInView() {
-    const { left } = this.sheet;
-    return this.music.notes.find((note) => note.x >= left) ?? this.music.notes.at(-1);
+  edited(notes) {
+    const [changed, drawn] = [new Set(notes), notes.filter((note) => note.line)];
+    const clash = this.showPins().find((pair) => pair.some((note) => changed.has(note)));
+    if (clash) say(`Contradictory pins: ${clash.map((note) => `${note.name} at ${note.place}`).join(" and ")} sound together`);
+    if (drawn.length && !drawn.some((note) => this.sheet.shows(note.x))) this.sheet.reveal(drawn[0], true);
+    this.redraw(drawn);
+    this.panel.update();
+    this.saver.update();
   }
 
-  // Pin the selection to a voice; 0, or the voice that it is pinned to already, removes the pins.
-  pin(voice) {
-    const { music } = this;
-    if (!music.current || voice > music.voices) return;
-    music.pin(music.selected.every((note) => note.pin === voice) ? 0 : voice);
-    this.redraw(music.notes);
-    this.listPins();
-    this.select(music.selected);
-    this.replay();
-  }
-
-  solo(voice) {
-    const { soloed, notes } = this.music;
-    if (voice === undefined) return;
-    if (!soloed.delete(voice)) soloed.add(voice);
-    for (const button of findAll(".solos button")) {
-      button.ariaPressed = button.value ? soloed.has(+button.value) : soloed.size > 0;
-    }
-    this.redraw(notes);
-    this.replay();
+  // Returns the pairs of pins that contradict each other.
+  showPins() {
+    const { music, lists, edits } = this;
+    const { clashes } = music;
+    const clashing = [...new Set(clashes.flat())];
+    const cells = (note) => [note.name, `to ${music.nameOf(note.pin)}`];
+    lists.pins.fill(music.all.filter((note) => note.pin), cells);
+    lists.clashes.fill(clashing, cells);
+    this.sheet.rings.clashing.set(clashing);
+    find(".undo").disabled = !edits.done.length;
+    find(".redo").disabled = !edits.undone.length;
+    return clashes;
   }
 
   redraw(notes) {
     this.sheet.paint(notes);
-    this.overview.draw(find("[name=wrong]").checked);
+    this.overview.draw();
     this.scrolled();
+    if (!notes.length) return;
+    for (const list of Object.values(this.lists)) list.recolor(notes);
+    this.transport.refresh();
   }
 
   scrolled() {
     this.sheet.clefs?.update(this.sheet.left, this.sheet.zoom);
     this.overview.update();
   }
-
-  play(from) {
-    const notes = this.music.notes.filter((note) => this.music.audible(note));
-    // A soloed voice may rest for bars: start where it is next heard.
-    const start = Math.max(from, notes.find((note) => note.off > from)?.on ?? from);
-    find(".play").textContent = "Stop";
-    this.player.play(notes, start, +find(".speed").value);
-  }
-
-  replay() {
-    if (this.player.playing) this.play(this.player.position);
-  }
-
-  togglePlay() {
-    const { current, selected } = this.music;
-    if (this.player.playing) this.player.stop();
-    else if (current && this.sheet.shows(current.x)) this.play(Math.min(current.on, selected[0].on));
-    else this.play(this.firstInView().on);
-  }
-
-  save() {
-    const chunks = this.music.pinnedTable().split(/([\udc80-\udcff])/u); // bytes that are not UTF-8
-    const content = chunks.map((chunk, at) => (at % 2 ? Uint8Array.of(chunk.charCodeAt(0)) : chunk));
-    const href = URL.createObjectURL(new Blob(content, { type: "application/octet-stream" }));
-    element("a", { href, download: this.music.fileName }).click();
-    this.music.unsaved = false;
-  }
-
-  // What a key does, if it is ours.
-  actionFor(event) {
-    const { music } = this;
-    const key = event.key.toLowerCase();
-    const step = event.shiftKey ? -1 : 1;
-    if (event.ctrlKey || event.metaKey) return key === "s" ? () => this.save() : undefined;
-    if (event.altKey || event.target.matches("select, input:not([type=checkbox])")) return undefined;
-    if (key === " " && event.target.matches("nav button, .moves button, .save, input, summary")) return undefined;
-    if (/^\d$/.test(key)) return () => this.pin(+key);
-    return {
-      arrowright: () => this.walk((note) => music.along(note, 1), event.shiftKey),
-      arrowleft: () => this.walk((note) => music.along(note, -1), event.shiftKey),
-      arrowup: () => this.walk((note) => music.across(note, -1)),
-      arrowdown: () => this.walk((note) => music.across(note, 1)),
-      u: () => this.stepThrough(".doubts", step),
-      w: () => this.stepThrough(".errors", step),
-      s: () => this.solo(music.current && music.voiceOf(music.current)),
-      " ": () => this.togglePlay(),
-      escape: () => this.select([]),
-    }[key];
-  }
 }
 
 const page = new Page();
-
-addEventListener("keydown", (event) => {
-  const action = page.actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action();
-});
-addEventListener("beforeunload", (event) => {
-  if (page.music.unsaved) event.preventDefault();
-});

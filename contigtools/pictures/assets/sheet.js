@@ -4,6 +4,18 @@ function glyphOrigin(element) {
   return matrix && { x: matrix.e, y: matrix.f };
 }
 
+// A hollow head answers to the pointer on its rim alone: this lays something clear over the hole.
+function fillHole(head) {
+  const shapes = head.querySelector(".notehead");
+  if (!shapes || shapes.querySelector("[href^='#E0A4']")) return; // SMuFL's black head
+  const corners = [...shapes.querySelectorAll("polygon")].flatMap((polygon) => [...polygon.points]); // of a long
+  const origin = glyphOrigin(shapes);
+  if (origin) corners.push({ x: origin.x, y: origin.y - 90 }, { x: origin.x + 280, y: origin.y + 90 });
+  const [xs, ys] = ["x", "y"].map((axis) => corners.map((point) => point[axis]));
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  if (xs.length) head.append(svgElement("rect", { class: "hole", x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y }));
+}
+
 // The engraved score above the piano roll: one strip, in which both put a moment at the same x.
 class Sheet {
   static MARGIN = 130; // kept between a note and the strip's edge; the clefs lie in it
@@ -16,10 +28,10 @@ class Sheet {
     this.systems = [...findAll(".score > svg")];
     this.roll = find(".roll > svg");
     this.cursor = find(".cursor");
-    this.rings = { selected: [], pointed: [] };
+    this.rings = Object.fromEntries(["selected", "pointed", "clashing"].map((kind) => [kind, new Rings(kind)]));
     this.noteOf = new Map();
 
-    for (const note of music.notes) Object.assign(note, { heads: [], bars: [], links: [] });
+    for (const note of music.all) Object.assign(note, { heads: [], bars: [], links: [] });
     const attach = (elements, list, indexOf) => {
       for (const element of elements) {
         const note = music.byIndex.get(parseInt(indexOf(element)));
@@ -31,6 +43,8 @@ class Sheet {
     attach(this.roll.querySelectorAll(".note"), "bars", (element) => element.dataset.note);
     attach(this.roll.querySelectorAll("[data-into]"), "links", (element) => element.dataset.into);
     for (const note of music.notes) {
+      note.heads.forEach(fillHole);
+      if (note.was) this.badge(note, "circle", { class: "badge changed", r: 250 });
       if (note.unsure) this.badge(note, "circle", { class: "badge unsure", r: 230 });
       if (note.wrong) this.badge(note, "path", { class: "badge wrong", d: Sheet.CROSS });
     }
@@ -51,51 +65,38 @@ class Sheet {
 
   paint(notes) {
     const { music } = this;
-    const moved = (note) => note !== undefined && music.voiceOf(note) !== note.voice;
-    for (const note of notes) {
+    const changed = new Set(notes);
+    for (const note of notes.length ? music.notes : []) {
+      if (!changed.has(note) && !changed.has(note.previous)) continue;
       const muted = !music.audible(note);
       for (const element of [...note.heads, ...note.bars]) {
         element.style.color = element.style.fill = music.colorOf(note);
         element.classList.toggle("muted", muted);
-        element.classList.toggle("pinned", note.pin > 0);
+        element.classList.toggle("pinned", Boolean(note.pin));
+        element.classList.toggle("changed", note.was > 0);
       }
-      // Beams and a chord's stem belong to no one note: they keep the colour of their staff.
+      // Beams and a chord's stem belong to no one note: they go by the first.
       for (const head of note.heads) {
         const shared = head.closest(".beam") ?? head.closest(".chord");
-        if (shared) shared.style.color = shared.style.fill = music.colors[note.voice];
-        const stems = shared?.querySelectorAll(":scope > polygon, .chord > .stem") ?? [];
-        for (const stem of stems) stem.classList.toggle("muted", muted);
+        if (shared?.querySelector(".note") !== head) continue;
+        shared.style.color = shared.style.fill = music.colorOf(note);
+        for (const stem of shared.querySelectorAll(":scope > polygon, .chord > .stem")) stem.classList.toggle("muted", muted);
       }
       if (note.pin) note.pinBadge ??= this.badge(note, "text", { class: "badge pin", dx: 330, dy: -130 });
-      if (note.pinBadge) note.pinBadge.textContent = note.pin || "";
+      if (note.pinBadge) note.pinBadge.textContent = music.voices.get(note.pin)?.key ?? (note.pin || "");
+      const isBroken = Boolean(note.previous) && music.lineOf(note.previous) !== music.lineOf(note);
       for (const link of note.links) {
         link.classList.toggle("muted", muted);
-        link.classList.toggle("stale", link !== note.pinBadge && (moved(note) || moved(note.previous)));
+        link.classList.toggle("stale", isBroken && !link.matches(".pin, .changed"));
+        if (link.matches(".link")) link.style.stroke = music.colorOf(note);
       }
     }
   }
 
-  // Circle these notes in both pictures, in place of the last ones of this kind.
-  ring(kind, notes) {
-    for (const ring of this.rings[kind]) ring.remove();
-    const around = (element, margin) => {
-      const box = element.getBBox();
-      const ring = svgElement("rect", {
-        class: `ring ${kind}`, rx: margin * 2, x: box.x - margin, y: box.y - margin,
-        width: box.width + 2 * margin, height: box.height + 2 * margin,
-      });
-      element.after(ring);
-      return ring;
-    };
-    this.rings[kind] = notes.flatMap((note) => [
-      ...note.heads.map((head) => around(head.querySelector(".notehead") ?? head, 75)),
-      ...note.bars.map((bar) => around(bar, 3)),
-    ]);
-  }
-
   // Ring the selected notes, and shade their stretch of time through score and roll.
   mark(notes) {
-    this.ring("selected", notes);
+    notes = notes.filter((note) => note.line);
+    this.rings.selected.set(notes);
     const band = find(".band");
     band.hidden = !notes.length;
     if (!notes.length) return;
@@ -130,11 +131,17 @@ class Sheet {
     return this.left <= x && x <= right - Sheet.MARGIN / 2;
   }
 
+  get firstInView() {
+    const { left, music } = this;
+    return music.notes.find((note) => note.x >= left) ?? music.notes.at(-1);
+  }
+
   center(x) {
     this.strip.scrollLeft = x * this.zoom - this.strip.clientWidth / 2;
   }
 
   reveal(note, centered) {
+    if (!note.line) return;
     if (centered || !this.shows(note.x)) this.center(note.x);
     (note.heads[0] ?? note.bars[0]).scrollIntoView({ block: "nearest", inline: "nearest" });
   }

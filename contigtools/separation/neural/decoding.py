@@ -7,7 +7,7 @@ voice; its state is the last note of every voice.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import pairwise
 from operator import itemgetter
@@ -31,47 +31,36 @@ OPENING_MARGIN = 20.0  # more, while entries to come may yet tell which voices b
 LEAP_COST = 0.2  # nats a semitone, for links that the network did not score
 OVERLAP_COST = 15.0  # likewise
 FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
-EXCLUDED = -1e6  # nats, for breaking a pin
-PIN_REACH = 24  # notes on each side of a pin whose links are all questioned
-PINNED_BEAM_WIDTH = 96  # a pin may call for a hypothesis that looked hopeless until then
 
 # The score so far, each voice's last note (-1 for none), and the voices given as (voice, earlier).
 Hypothesis = tuple[float, tuple[int, ...], Any]
 
 
-def decode(scores: Scores, hints: Floats | None = None, pins: dict[int, int] | None = None) -> Ints:
-    """Each note's voice, from 0. `hints` add nats to each note's voices, and `pins` fix some."""
+def decode(scores: Scores, hints: Floats | None = None) -> Ints:
+    """Each note's voice, from 0. `hints` add nats to each note's voices."""
     preferences = RANK_WEIGHT * np.log(np.exp(scores.ranks) + RANK_DOUBT, dtype=float)
     entries = entry_gains(scores)
     if np.count_nonzero(entries > 0) == scores.ranks.shape[1]:
         preferences[: len(entries)] *= EXPOSITION_WEIGHT
+    successors = sure_successors(scores)
+    if hints is not None:
+        preferences += hints
+        successors[hints.argmax(1) != hints[successors].argmax(1)] = 0
+    chains = chains_of(scores, successors)
+    gains = arrivals(scores, chains)
+    return search(scores, chains, preferences, gains, entries.tolist(), BEAM_WIDTH, BEAM_MARGIN)
+
+
+def sure_successors(scores: Scores) -> Ints:
+    """The note that each note is linked to beyond question, or 0."""
     sureness = np.minimum(scores.as_successor, scores.as_predecessor)
     rows, best = np.arange(len(sureness)), sureness.argmax(1)
     following = scores.candidates[rows, best]
     ranks_agree = scores.same_rank(rows, following) > AGREEING
-    is_sure = sureness[rows, best] > np.where(ranks_agree, SURE, CERTAIN)
-    if hints is not None:
-        preferences += hints
-        is_sure &= hints.argmax(1) == hints[following].argmax(1)
-    for note, voice in (pins or {}).items():
-        preferences[note] = EXCLUDED
-        preferences[note, voice] = 0
-        is_sure[max(0, note - PIN_REACH) : note + PIN_REACH] = False
-    if pins:
-        is_sure &= ~np.isin(following, list(pins))
-
-    chains = _chains(scores, np.where(is_sure, following, 0))
-    members = np.fromiter((note for chain in chains for note in chain), int)
-    lengths = [len(chain) for chain in chains]
-    totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
-    width, margin = (PINNED_BEAM_WIDTH, -EXCLUDED / 2) if pins else (BEAM_WIDTH, BEAM_MARGIN)
-    chosen = _search(scores, chains, totals, entries.tolist(), width, margin)
-    voices = np.empty(len(members), int)
-    voices[members] = np.repeat(chosen, lengths)
-    return voices
+    return np.where(sureness[rows, best] > np.where(ranks_agree, SURE, CERTAIN), following, 0)
 
 
-def _chains(scores: Scores, sure_successors: Ints) -> list[list[int]]:
+def chains_of(scores: Scores, sure_successors: Ints) -> list[list[int]]:
     """Runs of sure links, in order of their first notes, cut so that each finds a free voice."""
     count, voices = scores.ranks.shape
     successors: list[int] = sure_successors.tolist()  # 0 for none
@@ -99,7 +88,7 @@ def _chains(scores: Scores, sure_successors: Ints) -> list[list[int]]:
     return chains
 
 
-def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, float]]:
+def arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, float]]:
     """For each chain, the gain of linking to it from each chain's end that the network scored."""
     firsts, lasts = (np.array([chain[end] for chain in chains]) for end in (0, -1))
     is_first = np.zeros(len(scores.gains), bool)
@@ -114,14 +103,19 @@ def _arrivals(scores: Scores, chains: list[list[int]]) -> Iterator[dict[int, flo
         yield dict(zip(sources[start:stop].tolist(), gains[start:stop].tolist(), strict=True))
 
 
-def _search(
+def search(
     scores: Scores,
     chains: list[list[int]],
     preferences: Floats,
+    arriving: Iterable[dict[int, float]],
     entering: list[float],
     width: int,
     margin: float,
-) -> list[int]:
+) -> Ints:
+    """Each note's voice, from 0, given its preferences and each chain's `arrivals`."""
+    members = np.fromiter((note for chain in chains for note in chain), int)
+    lengths = [len(chain) for chain in chains]
+    totals = np.add.reduceat(preferences[members], np.cumsum([0, *lengths[:-1]]))
     voices = scores.ranks.shape[1]
     notes, horizons = scores.notes, scores.horizons.tolist()
     onsets, ends, pitches = notes.onsets.tolist(), notes.ends.tolist(), notes.pitches.tolist()
@@ -139,7 +133,7 @@ def _search(
 
     width = max(2, min(width, 8 * width // voices))
     beam: list[Hypothesis] = [(0.0, (-1,) * voices, None)]
-    for chain, row, link_gains in zip(chains, preferences, _arrivals(scores, chains), strict=True):
+    for chain, row, link_gains in zip(chains, totals, arriving, strict=True):
         first, last, preference = chain[0], (chain[-1],), row.tolist()
         options = []
         best, slack = -np.inf, margin + OPENING_MARGIN * (first < len(entering))
@@ -167,4 +161,6 @@ def _search(
     while given:
         voice, given = given
         chosen.append(voice)
-    return chosen[::-1]
+    found = np.empty(len(members), int)
+    found[members] = np.repeat(chosen[::-1], lengths)
+    return found

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contigtools.errors import InputError
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural import confidence
 from contigtools.separation.neural.counting import count_voices
 from contigtools.separation.neural.decoding import decode
-from contigtools.separation.neural.features import Notes, Slices
+from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.pinning import check_pins, obey_pins
 from contigtools.separation.neural.scoring import Scores, score
 from contigtools.separation.policy import Guidance
 from contigtools.separation.spreading import spread
@@ -32,7 +32,8 @@ class Voicing(NamedTuple):
 
 
 def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
-    count = guidance.voices or max([count_voices(model.weights, notes), *guidance.pins.values()])
+    found = max(guidance.kept) if guidance.kept else count_voices(model.weights, notes)
+    count = guidance.voices or max([found, *guidance.pins.values()])
     scores = score(*model, notes, count)
     hints = None
     if guidance.places:
@@ -41,23 +42,17 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
         hints = -np.array(guidance.seats)
     if guidance.lines:
         scores = scores._replace(is_strict=True)
-    ranks = decode(scores, hints)
-    if guidance.voices:
-        ranks = _spread(scores, ranks, guidance, ())
-    if guidance.voices and not guidance.seats:
-        _fill_empty_voices(ranks, notes.pitches, count)
-    numbers = _numbers_from_the_top(ranks, notes.pitches, count)
-    if guidance.seats:
-        numbers = np.arange(1, count + 1)
-    voices = numbers[ranks]
+    if guidance.kept:
+        ranks, numbers = _as_ranks(scores, np.array(guidance.kept) - 1)
+    else:
+        ranks, numbers = _decide(scores, hints, guidance)
     if guidance.pins:
-        _check_pins(notes, ranks, count, guidance)
+        check_pins(notes, ranks, count, guidance)
         rank_of = np.argsort(numbers)
         pins = {note: int(rank_of[voice - 1]) for note, voice in guidance.pins.items()}
-        ranks = _obey_pins(scores, hints, ranks, pins)
-        if guidance.voices:
+        ranks = obey_pins(scores, hints, ranks, pins)
+        if guidance.voices and not guidance.kept:
             ranks = _spread(scores, ranks, guidance, pins)
-        voices = numbers[ranks]
 
     before = confidence.predecessors(ranks)
     after = np.flatnonzero(before >= 0)
@@ -65,7 +60,27 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     confidences = np.zeros(len(ranks))
     confidences[after] = confidence.probabilities(model.weights["confidence"], described)
     confidences[[note for note in guidance.pins if before[note] in guidance.pins]] = 1
-    return Voicing(scores, ranks, voices, before, confidences.round(4))
+    return Voicing(scores, ranks, numbers[ranks], before, confidences.round(4))
+
+
+def _decide(scores: Scores, hints: Floats | None, guidance: Guidance) -> tuple[Ints, Ints]:
+    """Each note's rank and each rank's number, with no regard to pins."""
+    ranks, count, pitches = decode(scores, hints), scores.ranks.shape[1], scores.notes.pitches
+    if guidance.voices:
+        ranks = _spread(scores, ranks, guidance, ())
+    if guidance.seats:
+        return ranks, np.arange(1, count + 1)
+    if guidance.voices:
+        _fill_empty_voices(ranks, pitches, count)
+    return ranks, _numbers_from_the_top(ranks, pitches, count)
+
+
+def _as_ranks(scores: Scores, voices: Ints) -> tuple[Ints, Ints]:
+    """Likewise for given voices, from 0: they are ordered by the ranks that the network expects."""
+    count = scores.ranks.shape[1]
+    heights = count - np.exp(scores.ranks) @ np.arange(count)
+    rank_of = _numbers_from_the_top(voices, heights, count) - 1
+    return rank_of[voices], np.argsort(rank_of) + 1
 
 
 def _heed_staves(scores: Scores, places: list[tuple[int, int]]) -> tuple[Scores, Floats]:
@@ -108,41 +123,3 @@ def _numbers_from_the_top(ranks: Ints, pitches: Ints, count: int) -> Ints:
     sizes = np.maximum(np.bincount(ranks, minlength=count), 1)
     means = np.bincount(ranks, pitches + 1, count) / sizes
     return np.argsort(np.argsort(-means, kind="stable")) + 1
-
-
-def _check_pins(notes: Notes, ranks: Ints, count: int, guidance: Guidance) -> None:
-    """Refuse to put notes that sound together in one voice, unless they can be its chord.
-
-    They can where the network has them in one voice anyway, or where notes outnumber voices.
-    """
-    if notes.played is not None:  # a player's overlaps contradict nothing
-        return
-    slices = Slices.of(notes.onsets, notes.ends)
-    held: dict[int, list[int]] = {}
-    for note, voice in guidance.pins.items():
-        held[voice] = [
-            other for other in held.get(voice, []) if notes.ends[other] > notes.onsets[note]
-        ]
-        for other in held[voice]:
-            if ranks[other] != ranks[note] and slices.sounding[slices.first[note]] <= count:
-                raise InputError(
-                    f"contradictory pins: {guidance.name(other)} and {guidance.name(note)} sound"
-                    f" together, and both are pinned to voice {voice}"
-                )
-        held[voice].append(note)
-
-
-def _obey_pins(scores: Scores, hints: Floats | None, ranks: Ints, pins: dict[int, int]) -> Ints:
-    """Decide again around the pins, unless they agree with `ranks` already."""
-    notes = scores.notes
-    stand_ins = np.arange(len(ranks))  # a pin on one note of a unison is met by either
-    for note, rank in pins.items():
-        for twin in range(max(0, note - 2), min(len(ranks), note + 3)):
-            alike = all(a[twin] == a[note] for a in (notes.onsets, notes.ends, notes.pitches))
-            if alike and ranks[stand_ins[twin]] == rank != pins.get(twin):
-                stand_ins[[note, twin]] = stand_ins[[twin, note]]
-                break
-    moved = {int(stand_ins[note]): rank for note, rank in pins.items()}
-    if any(ranks[note] != rank for note, rank in moved.items()):
-        ranks = decode(scores, hints, moved)
-    return ranks[stand_ins]

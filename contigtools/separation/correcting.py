@@ -1,0 +1,81 @@
+"""Pins beside whole voices are corrections: all that does not follow from them stays."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from contigtools.limits import MAX_SIMULTANEOUS_NOTES
+from contigtools.music.hands import hand_of_pin
+from contigtools.music.piece import Piece
+from contigtools.music.voices import Separation
+from contigtools.separation.policy import Linking
+from contigtools.separation.settings import Settings
+from contigtools.separation.texture import Texture
+
+
+def corrected_voices(piece: Piece) -> Separation | None:
+    """The whole voices that the piece came with, if it has pins too."""
+    recorded = piece.recorded
+    is_whole = recorded and recorded.is_connected and not recorded.streams
+    return recorded if is_whole and any(note.pin for note in piece.notes) else None
+
+
+def voices_to_keep(piece: Piece, settings: Settings) -> Separation | None:
+    """The corrected voices, unless the settings ask for voices of another kind."""
+    earlier = corrected_voices(piece)
+    if not earlier or settings.double or settings.lines or settings.players:
+        return None
+    return earlier if any(earlier.hands) == settings.policy.heeds("--piano") else None
+
+
+def within_group(voices: Sequence[int], voices_before: int, asked: int | None) -> list[int] | None:
+    """One group's voices, counted from its first; None if they are not as many as asked for."""
+    before = min(voices_before, min(voices, default=1) - 1)
+    own = [voice - before for voice in voices]
+    count = max(own, default=0)
+    return own if count <= MAX_SIMULTANEOUS_NOTES and asked in (None, count) else None
+
+
+def confined(
+    earlier: Sequence[int],
+    proposed: Sequence[int],
+    causes: Iterable[int],
+    onsets: Sequence[float],
+    ends: Sequence[float],
+) -> list[int]:
+    """The earlier voices, with those of the proposed changes that hang together with `causes`.
+
+    Two changes hang together if they touch one voice and sound together, or if no note that stays
+    in that voice starts between them.
+    """
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    open_changes: dict[int, list[int]] = defaultdict(list)  # by voice
+    stayed: dict[int, float] = {}  # the last onset at which a note stayed in each voice
+    for note, (old, new) in enumerate(zip(earlier, proposed, strict=True)):
+        if old == new:
+            stayed[old] = onsets[note]
+            continue
+        for voice in old, new:
+            changes = open_changes[voice]
+            held = [other for other in changes if ends[other] > onsets[note]]
+            last = [o for o in changes[-1:] if not onsets[o] < stayed.get(voice, -1) < onsets[note]]
+            for other in held + last:
+                neighbours[note].append(other)
+                neighbours[other].append(note)
+            open_changes[voice] = [*held, note]
+    voices, waiting = list(earlier), list(causes)
+    while waiting:
+        if voices[note := waiting.pop()] != proposed[note]:
+            voices[note] = proposed[note]
+            waiting += neighbours[note]
+    return voices
+
+
+def confined_hands(
+    linking: Linking, earlier: Sequence[int], pins: Mapping[int, int], texture: Texture
+) -> Linking:
+    """A piano's voices, changed only as far as it follows from the pins that they break."""
+    broken = [at for at, pin in pins.items() if pin not in (earlier[at], -hand_of_pin(earlier[at]))]
+    voices = confined(earlier, linking.voices, broken, texture.onsets, texture.ends)
+    return linking._replace(voices=voices, hands=list(map(hand_of_pin, voices)))
