@@ -30,6 +30,11 @@ def _off(times: Floats, grid: int) -> Floats:
     return times - np.round(times * grid) / grid
 
 
+def accent(beats: Floats, weights: Floats) -> float:
+    """How much of the weight lies at one place in the beat, from 0 to 1."""
+    return float(abs(np.average(_phasors(beats, 1), weights=weights)))
+
+
 def delay_of(chords: Floats, weights: Floats, tick: float, trust: float) -> float | None:
     """By how much the beats come late; None if the chords keep to no grid.
 
@@ -119,8 +124,9 @@ def swing_of(chords: Floats) -> tuple[float, float] | None:
     for unit in 1.0, 0.5:
         places = chords / unit % 1
         late = places[(_SWING[0] < places) & (places < _SWING[1])]
+        thirds, halves = (np.sum(np.abs(places - place) < 0.05) for place in (1 / 3, 1 / 2))
         between = np.sum((places > 0.1) & (places < 0.9))
-        if len(late) >= max(8, 0.62 * between, 0.12 * len(chords)):
+        if len(late) >= max(8, 0.45 * between, 0.12 * len(chords), 3 * thirds, 2.5 * halves):
             return unit, float(np.median(late))
     return None
 

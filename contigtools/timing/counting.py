@@ -7,6 +7,7 @@ import numpy as np
 from contigtools.music.meter import bar_quarters, beat_quarters
 from contigtools.networks.layers import Floats, Ints
 from contigtools.timing.bars import Barring, MeterRun, fine
+from contigtools.timing.clock import accent
 from contigtools.timing.playing import Bools, first_rows
 from contigtools.timing.steering import Steering
 from contigtools.timing.subdividing import FINE
@@ -32,7 +33,8 @@ def recurrences(ticks: Ints, tops: Ints) -> Floats:
 
 
 class BeatCounter:
-    def __init__(self, heard: Heard, pitches: Ints, steering: Steering) -> None:
+    def __init__(self, heard: Heard, pitches: Ints, weights: Floats, steering: Steering) -> None:
+        self.weights = weights  # of the chords
         self.tops = np.maximum.reduceat(pitches, first_rows(heard.chords))
         self.heard, self.steering = heard, steering
         self.meters, self.tick = METERS, FINE // QUARTER  # of the decoder
@@ -89,7 +91,7 @@ class BeatCounter:
 
     def _decode(self, chords: Ints, ticks: Ints | None) -> Route:
         _, tempo, pickup, divisions = self.steering
-        meters = self._meters(is_steady=ticks is not None)
+        meters = self.meters if ticks is None else self._steady_meters(chords, ticks)
         limits = Limits(
             meters,
             ticks,
@@ -105,9 +107,14 @@ class BeatCounter:
         path = decode(self.heard.times[chords], heard, limits, FREE if ticks is None else STEADY)
         return path._replace(meters=np.array(list(map(self.meters.index, meters)))[path.meters])
 
-    def _meters(self, is_steady: bool) -> tuple[Meter, ...]:
-        """Music that keeps to a clock is seldom in 2/4 by nature, and reads as well in 4/4."""
-        return self.meters[1:] if is_steady and len(self.meters) > 1 else self.meters
+    def _steady_meters(self, chords: Ints, ticks: Ints) -> tuple[Meter, ...]:
+        """Those whose beats the chords bear out. On a clock, 2/4 reads as well in 4/4."""
+        if len(self.meters) == 1:
+            return self.meters
+        plain, dotted = (
+            accent(ticks / beat, self.weights[chords]) for beat in (QUARTER, 1.5 * QUARTER)
+        )
+        return tuple(m for m in METERS[1:] if m.beat == QUARTER or dotted > 1.2 * plain)
 
     def _bars(self, ticks: Ints, path: Route) -> Barring:
         texts = [self.steering.meter or meter.text for meter in self.meters]

@@ -10,7 +10,7 @@ import numpy as np
 from contigtools.music.piece import Piece
 from contigtools.networks.layers import Floats, Ints
 from contigtools.timing import clock, touch
-from contigtools.timing.bars import Barring
+from contigtools.timing.bars import Barring, MeterRun
 from contigtools.timing.counting import BeatCounter
 from contigtools.timing.hearing import playing_of
 from contigtools.timing.lengths import heard_ends
@@ -70,6 +70,7 @@ class Placer:
         # Many, long and low notes make a chord heavy.
         lengths = np.minimum(self.playing.ends - self.playing.onsets, 2) + 0.1
         self.weights = lengths * 2 ** ((60 - self.playing.pitches) / 24)
+        self.chord_weights = np.add.reduceat(self.weights, first_rows(self.chords))
 
     @cached_property
     def heard(self) -> Heard:
@@ -81,7 +82,7 @@ class Placer:
 
     @cached_property
     def counter(self) -> BeatCounter:
-        return BeatCounter(self.heard, self.playing.pitches, self.steering)
+        return BeatCounter(self.heard, self.playing.pitches, self.chord_weights, self.steering)
 
     @cached_property
     def rings(self) -> bool:
@@ -144,6 +145,10 @@ class Placer:
             is_meant = abs(stated.clock.origin) < _HARDLY / 2 and not is_stamped
             if is_meant or own_bars.fits(stated.ticks, self.weights):
                 return self._finish(stated, own_bars)._replace(bars=None)
+        if stated and self.steering == Steering() and not self.piece.barlines:
+            default = Barring([MeterRun(0, "4/4")])  # as the MIDI standard has it
+            if not stated.clock.origin and default.fits(stated.ticks, self.weights):
+                return self._finish(stated, default)
         steady = stated
         if not stated or tempo:
             steady = self._on_own_clock() or stated
@@ -157,8 +162,7 @@ class Placer:
         return self._finish(steady, self.counter.bar(steady.ticks))
 
     def _accent(self, beats: Floats) -> float:
-        """How much of the notes' weight lies at one place in the beat, from 0 to 1."""
-        return float(abs(np.average(np.exp(2j * np.pi * beats), weights=self.weights)))
+        return clock.accent(beats, self.weights)
 
     def _on_own_clock(self) -> _Steady | None:
         """None if the playing is not steady, or its beat is the source's after all."""
@@ -199,8 +203,7 @@ class Placer:
         chords = onsets[first_rows(self.chords)]
         if self.piece.is_performed:
             chords = chord_means(onsets, self.chords)
-        weights = np.add.reduceat(self.weights, first_rows(self.chords))
-        delay = clock.delay_of(chords, weights, tick, trust)
+        delay = clock.delay_of(chords, self.chord_weights, tick, trust)
         if delay is None:
             return None
         lag = delay + clock.lags(onsets - delay, self.parts)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from copy import copy
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import cache
 from itertools import groupby
 from math import lcm
 from operator import attrgetter
@@ -14,7 +14,7 @@ from operator import attrgetter
 import numpy as np
 
 from contigtools.music import meter
-from contigtools.music.piece import Barline, Note, Piece, Played, Sign
+from contigtools.music.piece import Barline, MidiEvent, Note, Piece, Played, Sign
 from contigtools.timing.bars import Barring
 from contigtools.timing.interpolation import through
 from contigtools.timing.placing import Placement
@@ -22,6 +22,7 @@ from contigtools.timing.played import FREE_PLAYING, HELD_BY_HAND
 from contigtools.timing.subdividing import FINE
 from contigtools.timing.tempo import played_clock, tempo_marks
 
+_FIELDS = attrgetter(*(field.name for field in fields(Note)))  # five times as fast as `copy`
 _USUAL_TICKS = 480
 TEMPO, METER = b"\xff\x51", b"\xff\x58"  # MIDI's events
 _MOVED = "quantised: starts and ends of notes were moved to the nearest written values"
@@ -88,7 +89,7 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
 
 def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Piece:
     """A copy with every time changed."""
-    notes = [copy(note) for note in piece.notes]
+    notes, at = [Note(*_FIELDS(note)) for note in piece.notes], cache(at)
     for note in notes:
         end, note.onset = at(note.onset + note.duration), at(note.onset)
         note.duration = end - note.onset
@@ -105,7 +106,7 @@ def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Pie
             item._replace(tokens=[(at(time), text) for time, text in item.tokens])
             for item in piece.annotations
         ],
-        midi_events=events and [item._replace(time=item.time and at(item.time)) for item in events],
+        midi_events=events and [MidiEvent(time and at(time), *rest) for time, *rest in events],
     )
 
 

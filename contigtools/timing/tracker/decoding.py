@@ -6,7 +6,7 @@ into it also remembers its tempo and its last step, against which the next step 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,8 @@ import numpy as np
 from contigtools.networks.layers import Floats, Ints
 from contigtools.timing.tracker.network import ChordAnswers
 from contigtools.timing.tracker.vocabulary import (
-    BAR_SECONDS,
     METERS,
+    PHASES,
     QUARTER,
     RATIOS,
     STEPS,
@@ -28,28 +28,28 @@ BEAM, CHOICES = 48, 8  # paths kept, and steps tried at a chord
 _BARRED = -200.0
 _NATURAL_QUARTER = 0.6  # seconds
 _EIGHTH, _COMMON_TIME = 24, Meter.like("4/4")
-_LOG_BARS = np.log(BAR_SECONDS)
-_RATIO_OF = nearest(STEPS / np.maximum(STEPS, 1)[:, None], RATIOS)  # by last step and next
+_LURCH = 0.7  # the most that a step's log tempo is taken to differ from the last
+_RATIO_OF = nearest(STEPS[:, None] / np.maximum(STEPS, 1), RATIOS)  # by step, and the one before
 
 
 class Weighting(NamedTuple):
     """How much each kind of evidence counts, and what a break in the counting costs."""
 
-    step: float = 1.0
-    ratio: float = 0.6
-    meter: float = 0.15
+    step: float = 1.2
+    ratio: float = 0.9
+    meter: float = 0.05
     bar_phase: float = 0.5
     beat_phase: float = 0.5
-    bar_seconds: float = 0.1
+    leap_from: float = 0.1
     tempo: float = 3.5
-    spread: float = 0.16  # of a step's log tempo
+    spread: float = 0.24  # of a step's log tempo
     blur: float = 0.02  # seconds
     memory: float = 0.7  # seconds over which the tempo is averaged
     gain: float = 0.4  # the most that one step counts in that average
-    odd_bar: float = 14.0
-    new_meter: float = 14.0  # on top of that
+    odd_bar: float = 25.0
+    new_meter: float = 35.0  # on top of that
     chord: float = -2.0  # for a step of 0
-    usual_tempo: float = 2.0
+    usual_tempo: float = 3.0
     leeway: float = 0.2
     reach: float = 0.4
     by_time: float = 0.5
@@ -62,7 +62,7 @@ class Weighting(NamedTuple):
 
 
 FREE = Weighting()
-STEADY = Weighting(odd_bar=25.0, new_meter=70.0, opening=8.0, closing=6.0, common_time=6.0)
+STEADY = Weighting(meter=0.15, new_meter=70.0, opening=8.0, closing=6.0, common_time=6.0)
 
 
 class Limits(NamedTuple):
@@ -91,23 +91,29 @@ class _States:
         self.meter = np.repeat(np.arange(len(bars)), bars)
         self.first, self.bar = (bars.cumsum() - bars)[self.meter], bars[self.meter]
         self.place = np.arange(bars.sum()) - self.first
-        self.log_bar = np.log(self.bar)
         self.is_beat = self.place % beats[self.meter] == 0
         self.beats = np.flatnonzero(self.is_beat)
         slots = (1,) if limits.ticks is not None else limits.slots or (2, 3)
-        self._prior = _BARRED * (self.place[:, None] % slots).all(1)
         known = [METERS.index(meter) if meter in METERS else 0 for meter in limits.meters]
-        self._evidence = (
-            (w.meter * heard.meter, np.array(known)[self.meter]),
-            (w.bar_phase * heard.bar_phase, phase(self.place, self.bar)),
-            (w.beat_phase * heard.beat_phase, phase(self.place, beats[self.meter])),
+        self._heard = np.hstack([heard.meter, heard.bar_phase, heard.beat_phase])
+        self._prior = (_BARRED * (self.place[:, None] % slots).all(1)).astype(np.float32)
+        self._kinds = np.vstack(
+            [
+                w.meter * np.eye(len(METERS))[np.array(known)[self.meter]].T,
+                w.bar_phase * np.eye(PHASES)[phase(self.place, self.bar)].T,
+                w.beat_phase * np.eye(PHASES)[phase(self.place, beats[self.meter])].T,
+            ],
+            dtype=np.float32,
         )
 
-    def fits(self, chords: slice) -> Floats:
-        fits: Floats = sum(
-            (scores[chords][:, kinds] for scores, kinds in self._evidence), self._prior
-        )
-        return fits
+    def fits(self) -> Iterator[Floats]:
+        """For each chord in turn."""
+        for start in range(0, len(self._heard), 256):
+            yield from self._heard[start : start + 256] @ self._kinds + self._prior
+
+    def after(self, steps: Ints) -> Ints:
+        """A row a step, and a column for each state that it is taken from."""
+        return self.first + (self.place + steps[:, None]) % self.bar
 
     def opening(self, limits: Limits) -> Ints:
         if limits.pickup is not None:
@@ -141,8 +147,14 @@ class _Steps:
         self.scores -= pull * np.where(self.moves, astray, 0.5)
         self.sharpness = 1 / (3 * (w.spread**2 + (w.blur / gaps) ** 2))
         self.gains = np.minimum(gaps / (gaps + w.memory), w.gain)[:, None] * self.moves
-        self.ratios, self.lengths = w.ratio * heard.ratio, w.bar_seconds * heard.bar_seconds
-        self.weight = w.tempo
+        self.weights, self.paces = (w.tempo * self.moves)[:, :, None], self.paces[:, :, None]
+        self._ratios = w.ratio * heard.ratio
+
+    def by_last_step(self, chords: slice) -> Floats:
+        """The score of each chord's every choice, after each possible last step."""
+        ratios = np.take_along_axis(self._ratios[chords, None], _RATIO_OF[self.choices[chords]], 2)
+        scores: Floats = ratios * self.moves[chords, :, None] + self.scores[chords, :, None]
+        return scores
 
     def _usual_pace(self, shares: Floats, gaps: Floats, w: Weighting) -> float:
         """The log pace that the network hears most often."""
@@ -153,71 +165,72 @@ class _Steps:
         return float(paces[(np.convolve(counts, np.hanning(11), "same") * liking).argmax()])
 
     def open(self, paths: int) -> None:
+        starts = range(1, len(self.choices), 256)
+        self._by_last = (row for at in starts for row in self.by_last_step(slice(at, at + 256)))
         self.tempos = np.full(paths, self.usual)
         self.last = np.full(paths, self.choices[min(1, len(self.choices) - 1), 0])
 
-    def judge(self, chord: int, log_bars: Floats) -> Floats:
-        """A row a path, and a column a step."""
-        self.misses = misses = self.paces[chord] - self.tempos[:, None]
-        moving = self.ratios[chord][_RATIO_OF[:, self.choices[chord]]][self.last]
-        moving = moving - self.weight * np.log1p(misses * misses * self.sharpness[chord])
-        lengths = np.interp(self.tempos + log_bars, _LOG_BARS, self.lengths[chord])
-        scores: Floats = moving * self.moves[chord] + self.scores[chord] + lengths[:, None]
+    def judge(self, chord: int) -> Floats:
+        """A row a step, and a column a path."""
+        self.misses = misses = self.paces[chord] - self.tempos
+        scores: Floats = next(self._by_last).take(self.last, 1)
+        scores -= self.weights[chord] * np.log1p(misses * misses * self.sharpness[chord])
         return scores
 
-    def take(self, chord: int, paths: Ints, picks: Ints) -> None:
-        misses = np.minimum(np.maximum(self.misses[paths, picks], -0.7), 0.7)
+    def take(self, chord: int, options: Ints, paths: Ints, picks: Ints) -> None:
+        misses = np.minimum(np.maximum(self.misses.take(options), -_LURCH), _LURCH)
         self.tempos = self.tempos[paths] + self.gains[chord][picks] * misses
         self.last = np.where(self.moves[chord][picks], self.choices[chord][picks], self.last[paths])
 
 
 def decode(times: Floats, heard: ChordAnswers, limits: Limits, w: Weighting = FREE) -> Route:
-    states = _States(heard, limits, w)
-    beam = states.opening(limits)
-    steps, is_strict = None, len(limits.meters) == 1
+    states, is_strict = _States(heard, limits, w), len(limits.meters) == 1
+    beam, fits, steps = states.opening(limits), states.fits(), None
     if limits.ticks is None:
         steps = _Steps(times, heard, limits, w)
         steps.open(len(beam))
-        sizes = steps.sizes
+        sizes, choices = STEPS, steps.choices
     else:
-        sizes = np.diff(limits.ticks, prepend=0)[:, None]
-    fits = (row for at in range(0, len(times), 256) for row in states.fits(slice(at, at + 256)))
-    scores = next(fits)[beam] + w.opening * (states.place[beam] == 0)
-    scores += (
-        w.common_time * np.array([m == _COMMON_TIME for m in limits.meters])[states.meter[beam]]
-    )
-    changes = states.meter[states.beats] != np.arange(len(limits.meters))[:, None]
+        sizes, choices = np.unique(np.diff(limits.ticks, prepend=0), return_inverse=True)
+        choices = choices[:, None]
+    after = states.after(sizes)
+    lands = np.where(states.is_beat[after] & (sizes > 0)[:, None], 0, -np.inf)
+    changes = states.meter[states.beats] != states.meter[:, None]
     leap_costs = w.odd_bar + w.new_meter * changes
-    trail = [np.array([beam, beam, beam * 0], np.int32)]
-    owner = np.zeros(len(states.place), int)
-    for chord, fit in enumerate(fits, 1):
-        size = sizes[chord]
-        places = (states.place[beam][:, None] + size) % states.bar[beam][:, None]
-        reached = states.first[beam][:, None] + places
-        total = scores[:, None] + (steps.judge(chord, states.log_bar[beam]) if steps else 0)
-        # The best path that arrives on a beat may leap to any other beat.
-        leaders = np.where(states.is_beat[reached] & (size > 0), total, -np.inf).ravel()
-        leader, plain = leaders.argmax(), total.size
-        reached, total = reached.ravel(), total.ravel()
-        if leaders[leader] > -np.inf and (steps or not is_strict):
-            leaps = leaders[leader] - leap_costs[states.meter[reached[leader]]]
-            reached, total = np.concatenate((reached, states.beats)), np.concatenate((total, leaps))
+    may_leap = (heard.bar_phase[:, 0] > np.log(w.leap_from)) & (bool(steps) or not is_strict)
+
+    is_common = np.array([meter == _COMMON_TIME for meter in limits.meters])[states.meter]
+    scores = (next(fits) + w.opening * (states.place == 0) + w.common_time * is_common)[beam]
+    scores = scores.astype(float)
+    trail, owner = [(beam, beam)], np.zeros(len(states.place), int)
+    for chord, (fit, picks, leaps) in enumerate(zip(fits, choices[1:], may_leap[1:].tolist()), 1):
+        cells = (picks * len(fit))[:, None] + beam
+        reached = after.take(cells).ravel()
+        total = (scores + steps.judge(chord)).ravel() if steps else scores
+        plain = leader = len(total)
+        if leaps:  # the best path that arrives on a beat may leap to any other beat
+            leaders = total + lands.take(cells).ravel()
+            leader = leaders.argmax()
+            total = np.concatenate((total, leaders[leader] - leap_costs[reached[leader]]))
+            reached = np.concatenate((reached, states.beats))
         total = total + fit[reached]
-        order = total.argsort()[-3 * BEAM :]
-        targets = reached[order]
-        owner[targets] = order  # the last, and so the best, stays
-        order = order[owner[targets] == order][-BEAM:]
-        paths, picks = np.divmod(np.where(order < plain, order, leader), len(size))
-        beam, scores = reached[order], total[order]
+        best = total.argsort()[-2 * BEAM :]
+        targets = reached[best]
+        owner[targets] = best  # the last, and so the best, stays
+        best = best[owner[targets] == best][-BEAM:]
+        options = np.where(best < plain, best, leader) if leaps else best
         if steps:
-            steps.take(chord, paths, picks)
-        trail.append(np.array([beam, paths, size[picks]], np.int32))
+            steps.take(chord, options, *np.divmod(options, len(beam))[::-1])
+        beam, scores = reached[best], total[best]
+        trail.append((beam.astype(np.int16), options.astype(np.int16)))
 
     at, found = (scores + w.closing * (states.place[beam] == 0)).argmax(), []
-    for beam, paths, moves in reversed(trail):
-        found.append((beam[at], moves[at]))
-        at = paths[at]
-    visited, taken = np.array(found[::-1], int).T
+    for chord in reversed(range(1, len(trail))):
+        beam, options = trail[chord]
+        pick, before = divmod(int(options[at]), len(trail[chord - 1][0]))
+        found.append((beam[at], sizes[choices[chord, pick]]))
+        at = np.intp(before)
+    visited, taken = np.array([*found, (trail[0][0][at], 0)][::-1], int).T
     places = states.place[visited]
     if is_strict:  # a leap is a longer step
         taken[1:] += (np.diff(places) - taken[1:]) % limits.meters[0].bar
