@@ -22,10 +22,32 @@ def split_duration(
     else:
         fills_bar = bool(meter) and not offset and quarters == bar_quarters(meter)
         is_one_value = _odd_part(numerator) in (1, 3) and (fills_bar or not rest)
-    lengths = [duration]
+    end, lengths = offset + duration, [duration]
+    if not rest and (beat := _hidden_beat(offset, end, ticks_per_quarter, meter)):
+        before = split_duration(offset, beat - offset, ticks_per_quarter, meter)
+        return before + split_duration(beat, end - beat, ticks_per_quarter, meter)
     if not is_one_value or duration > _LONGEST * ticks_per_quarter:
-        lengths = list(_lengths(offset, offset + duration, ticks_per_quarter, meter))
+        lengths = list(_lengths(offset, end, ticks_per_quarter, meter))
     return tuple((length, rhythm_of(length, ticks_per_quarter)) for length in lengths)
+
+
+def _hidden_beat(start: int, end: int, quarter: int, meter: str) -> int | None:
+    """The beat at which a note must be tied for the reader to see it, if there is one."""
+    numerator, denominator = beat_quarters(meter)
+    beat, left_over = divmod(numerator * quarter, denominator)
+    if not meter or left_over or not beat or start // beat == (end - 1) // beat:
+        return None
+    length, following, is_dotted = end - start, start + -start % beat, numerator % 3 == 0
+    is_tuplet = _odd_part(reduced(length, quarter)[1]) > 1
+    if is_tuplet and not start % length:  # as in three quarters against two
+        return None
+    if following == start:
+        is_plain = _odd_part(reduced(length, beat)[0]) in (1, 3) and not is_tuplet
+        return None if not end % beat or (is_plain and not is_dotted) else end - end % beat
+    has_four_beats = reduced(4 * numerator, denominator) == bar_quarters(meter)
+    hides_middle = has_four_beats and start < 2 * beat < end
+    is_syncope = 2 * start % beat == 0 and 2 * length in (2 * beat, 3 * beat) and not is_dotted
+    return None if is_syncope and not hides_middle else following
 
 
 def _odd_part(number: int) -> int:

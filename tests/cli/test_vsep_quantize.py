@@ -5,7 +5,7 @@ from io import StringIO
 import pretty_midi
 import pytest
 
-from tests.timing.test_quantising import waltz
+from tests.tools.exporting import waltz
 from tests.tools.shortcuts import bytes_of
 
 
