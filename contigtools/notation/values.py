@@ -23,9 +23,9 @@ def split_duration(
         fills_bar = bool(meter) and not offset and quarters == bar_quarters(meter)
         is_one_value = _odd_part(numerator) in (1, 3) and (fills_bar or not rest)
     end, lengths = offset + duration, [duration]
-    if not rest and (beat := _hidden_beat(offset, end, ticks_per_quarter, meter)):
-        before = split_duration(offset, beat - offset, ticks_per_quarter, meter)
-        return before + split_duration(beat, end - beat, ticks_per_quarter, meter)
+    if not rest and (tie := _hidden_beat(offset, end, ticks_per_quarter, meter)):
+        before = split_duration(offset, tie - offset, ticks_per_quarter, meter)
+        return before + split_duration(tie, end - tie, ticks_per_quarter, meter)
     if not is_one_value or duration > _LONGEST * ticks_per_quarter:
         lengths = list(_lengths(offset, end, ticks_per_quarter, meter))
     return tuple((length, rhythm_of(length, ticks_per_quarter)) for length in lengths)

@@ -124,8 +124,8 @@ def swing_of(chords: Floats) -> tuple[float, float] | None:
     for unit in 1.0, 0.5:
         places = chords / unit % 1
         late = places[(_SWING[0] < places) & (places < _SWING[1])]
-        thirds, halves = (np.sum(np.abs(places - place) < 0.05) for place in (1 / 3, 1 / 2))
-        between = np.sum((places > 0.1) & (places < 0.9))
+        thirds, halves = (int(np.sum(np.abs(places - place) < 0.05)) for place in (1 / 3, 1 / 2))
+        between = int(np.sum((places > 0.1) & (places < 0.9)))
         if len(late) >= max(8, 0.45 * between, 0.12 * len(chords), 3 * thirds, 2.5 * halves):
             return unit, float(np.median(late))
     return None

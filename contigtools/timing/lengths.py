@@ -12,6 +12,7 @@ from contigtools.timing.touch import is_uniform
 from contigtools.timing.tracker.listening import Heard, log_shares
 from contigtools.timing.tracker.vocabulary import REACH
 
+_NONE = -(2**62)  # the time of a chord that is not written
 _AWKWARD = 1.5  # nats against a value that takes several tied notes
 _REST = 0.5  # the logit from which a rest is written
 # Nats for holding a note past a near one, which takes another voice: and more if it only rings.
@@ -19,34 +20,28 @@ _HOLDING, _RINGING = 0.4, 4.0
 _HAND, _NEAR, _WIDE = 12, 9, 19  # semitones
 
 
-def heard_ends(playing: Playing, heard: Heard, ticks: Ints, is_main: Bools, bars: Barring) -> Ints:
-    """A note lasts until a later chord, unless a clear rest comes between. Ticks are of `FINE`."""
+def heard_ends(
+    playing: Playing, heard: Heard, ticks: Ints, is_main: Bools, bars: Barring, shortest: int
+) -> Ints:
+    """A note lasts until a later chord, unless a clear rest comes between. Ticks are of `FINE`.
+
+    Before a rest it ends on a beat or, if it is short, on a multiple of `shortest`.
+    """
     chords, count = heard.chords, len(heard.times)
-    chord_ticks = np.full(count + REACH, -1)
+    chord_ticks = np.full(count + REACH, _NONE)
     chord_ticks[chords[is_main]] = ticks[is_main]
     options = chord_ticks[chords[:, None] + np.arange(1, REACH + 1)]
-    values = np.maximum(options - ticks[:, None], 1)
-    units = values // np.gcd(values, FINE)
-    scores = log_shares(heard.of_notes.end).astype(float)
-    scores[:, :REACH] -= _AWKWARD * (units // (units & -units) > 3)
-    scores[:, :REACH][options <= ticks[:, None]] = -1e3
-    sounding = _clock(heard.times, chord_ticks[:count], playing.ends) - ticks
     is_even = is_uniform(playing.ends - playing.onsets, 0.005)
-    near = _has_near(playing, chords, is_main, _NEAR)
-    holding = _HOLDING * near
-    if rings_on(playing, chords):  # a tune still holds over an accompaniment a little below it
-        tune, inner = (_has_near(playing, chords, is_main, below) for below in (4, _WIDE))
-        holding += _RINGING * np.where(_is_covered(playing)[:, None], inner, tune)
-    scores[:, 1:] -= np.minimum((holding * (options > ticks[:, None])).cumsum(1), 3 * holding.max())
-    if is_even:  # the lengths say nothing, so a note goes on to a near one
-        scores[:, :REACH] += _RINGING * near
-    options = np.column_stack([options, np.full(len(ticks), -1)])
+    scores = _scores(playing, heard, options - ticks[:, None], is_main, is_even)
+
     leaders = _chord_mates(playing, ticks, chords, is_main)
     pooled = np.zeros(scores.shape)
     np.add.at(pooled, leaders, scores)
-    ends = options[leaders, pooled.argmax(1)[leaders]]
+    ends = np.column_stack([options, np.full(len(ticks), _NONE)])[
+        leaders, pooled.argmax(1)[leaders]
+    ]
     is_rest = np.bincount(leaders, heard.of_notes.rest - _REST)[leaders] > 0
-    sounding = sounding[leaders]
+    sounding = (_clock(heard.times, chord_ticks[:count], playing.ends) - ticks)[leaders]
 
     origins, _, beats = bars.around(ticks)
     last = ticks[is_main].max()
@@ -54,14 +49,30 @@ def heard_ends(playing: Playing, heard: Heard, ticks: Ints, is_main: Bools, bars
     if is_even:
         is_rest &= ends - ticks > 2 * beats
     is_long = is_open | (sounding > 0.8 * beats) | (ends - ticks >= 2 * beats)
-    unit = np.where(is_long | ((ticks - origins) % (FINE // 4) > 0), beats, FINE // 2)
+    unit = np.where(is_long | ((ticks - origins) % (FINE // 4) > 0), beats, shortest)
     let_go = np.ceil((ticks - origins + np.maximum(0.85 * sounding, 1)) / unit).astype(int)
     let_go = origins + let_go * unit
     ends = np.where(is_open, let_go, np.where(is_rest, np.minimum(ends, let_go), ends))
-    written: Ints = np.minimum(
-        ends, max(bars.end_of_bar(last), last + int(sounding[-1] // FINE) * FINE)
-    )
+    close = max(bars.end_of_bar(last), last + int(sounding[-1] // FINE) * FINE)
+    written: Ints = np.minimum(ends, close)
     return written
+
+
+def _scores(playing: Playing, heard: Heard, values: Ints, is_main: Bools, is_even: bool) -> Floats:
+    """Of each value that a note could take, and last of a longer one: the network's, made plain."""
+    chords, units = heard.chords, np.maximum(values, 1) // np.gcd(np.maximum(values, 1), FINE)
+    scores = log_shares(heard.of_notes.end).astype(float)
+    scores[:, :REACH] -= _AWKWARD * (units // (units & -units) > 3)
+    scores[:, :REACH][values <= 0] = -1e3
+    near = _has_near(playing, chords, is_main, _NEAR)
+    holding = _HOLDING * near
+    if rings_on(playing, chords):  # a tune still holds over an accompaniment a little below it
+        tune, inner = (_has_near(playing, chords, is_main, below) for below in (4, _WIDE))
+        holding += _RINGING * np.where(_is_covered(playing)[:, None], inner, tune)
+    scores[:, 1:] -= np.minimum((holding * (values > 0)).cumsum(1), 3 * holding.max())
+    if is_even:  # the lengths say nothing, so a note goes on to a near one
+        scores[:, :REACH] += _RINGING * near
+    return scores
 
 
 def _has_near(playing: Playing, chords: Ints, is_main: Bools, below: int) -> Bools:
@@ -85,7 +96,7 @@ def _is_covered(playing: Playing) -> Bools:
 
 def _clock(times: Floats, ticks: Ints, seconds: Floats) -> Floats:
     """Seconds as ticks, going on after the last chord at the pace of those before it."""
-    times, ticks = times[ticks >= 0], np.maximum.accumulate(ticks[ticks >= 0])
+    times, ticks = times[ticks > _NONE], np.maximum.accumulate(ticks[ticks > _NONE])
     lately = slice(-16, None)
     pace = np.ptp(ticks[lately]) / np.ptp(times[lately]) if np.ptp(ticks[lately]) else 2 * FINE
     clock: Floats = np.interp(seconds, times, ticks) + np.maximum(seconds - times[-1], 0) * pace

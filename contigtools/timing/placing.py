@@ -230,7 +230,7 @@ class Placer:
         notes = touch.HeldNotes(ticks, steady.lengths, self.playing.pitches).select(rows)
         divisions = self.steering.divisions or DIVISIONS
         ends[rows], unexplained = touch.mechanical_ends(
-            notes, self.parts[rows], steady.spread, self.tick, divisions
+            notes, self.parts[rows], steady.spread, self.tick, divisions, steady.clock.swings
         )
         self._hear_ends(ticks, ends, self.has_length, bars, unexplained)
         is_by_hand = np.isin(self.parts, unexplained).mean() > 0.5
@@ -255,10 +255,11 @@ class Placer:
         self, ticks: Ints, ends: Ints, is_main: Bools, bars: Barring, parts: Ints
     ) -> None:
         """Set the `ends` of those parts."""
+        shortest = FINE if self.steering.divisions == (1,) else FINE // 2
         for part in parts:
             rows = np.flatnonzero(self.parts == part)
             if is_main[rows].any():
                 playing = self.playing.select(rows)
                 heard = self.heard if len(rows) == len(ticks) else listen(playing)
-                found = heard_ends(playing, heard, ticks[rows], is_main[rows], bars)
+                found = heard_ends(playing, heard, ticks[rows], is_main[rows], bars, shortest)
                 ends[rows] = np.where(is_main[rows], found, ticks[rows])

@@ -106,7 +106,7 @@ def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Pie
             item._replace(tokens=[(at(time), text) for time, text in item.tokens])
             for item in piece.annotations
         ],
-        midi_events=events and [MidiEvent(time and at(time), *rest) for time, *rest in events],
+        midi_events=events and [MidiEvent(e.time and at(e.time), *e[1:]) for e in events],
     )
 
 

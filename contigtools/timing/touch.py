@@ -12,7 +12,7 @@ import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
 from contigtools.timing.played import rings
-from contigtools.timing.subdividing import DIVISIONS, FINE, complexity
+from contigtools.timing.subdividing import FINE, complexity
 
 _GATES, _OVERLAPS = np.arange(0.3, 1.3, 0.02), np.arange(-0.3, 0.3, 0.01)
 _SAMPLE = 400  # notes that a touch is fitted on
@@ -43,7 +43,8 @@ def mechanical_ends(
     parts: Ints,
     spread: float,
     tick: float,
-    divisions: tuple[int, ...] = DIVISIONS,
+    divisions: tuple[int, ...],
+    swings: bool,
 ) -> tuple[Ints, Ints]:
     """The end of each note, and the parts whose lengths no touch explains."""
     slack = 1.5 * tick + 2.2 * spread
@@ -59,9 +60,14 @@ def mechanical_ends(
             )
             touch = own if gain > 0.3 else usual
         grids, explained = np.array(divisions), _explained(line, touch, slack)
-        if explained < 0.97:  # then no end is finer than the onsets
+        if swings:
+            grids = grids[grids <= 2]
+        elif explained < 0.97:  # then no end is finer than the onsets
             grids = grids[np.isin(grids, [1, 2, 4, *(FINE // np.gcd(np.unique(line.ticks), FINE))])]
-        ends[parts == part] = _ends(line, touch, everyone, spread + tick, grids)
+        own_ends = _ends(line, touch, everyone, spread + tick, grids)
+        if swings or explained < 0.97:
+            own_ends = _without_short_rests(line.ticks, own_ends)
+        ends[parts == part] = own_ends
         says_nothing = is_even and len(line.ticks) > 16 and _meeting(line, touch, slack) < 0.75
         is_pedalled = rings(
             list(zip(line.ticks.tolist(), ends[parts == part].tolist(), strict=True))
@@ -74,6 +80,13 @@ def mechanical_ends(
 def is_uniform(lengths: Floats, tolerance: float) -> bool:
     """Whether the notes all have one length, as a step sequencer gives them."""
     return bool(np.mean(np.abs(lengths - np.median(lengths)) <= tolerance) > 0.95)
+
+
+def _without_short_rests(ticks: Ints, ends: Ints) -> Ints:
+    """Less than a sixteenth of silence is staccato."""
+    onsets = np.unique(ticks)
+    following = onsets[np.searchsorted(onsets, ends).clip(0, len(onsets) - 1)]
+    return np.where((following > ends) & (following - ends < FINE // 4), following, ends)
 
 
 def _to_nearest(times: Floats, among: Floats) -> Ints:
@@ -97,9 +110,7 @@ def _explained(line: HeldNotes, touch: Articulation, slack: float) -> float:
     """The share of ends that meet an onset or, if the errors are small enough to tell, a slot."""
     lengths, slack = touch.written(line.lengths), slack / touch.gate
     fits = np.abs(_misses(line, lengths)) <= slack
-    finest = max(
-        4, *(grid for grid in _PLAIN if (FINE // np.gcd(line.ticks, FINE) == grid).any()), 0
-    )
+    finest = _PLAIN[np.isin(_PLAIN, FINE // np.gcd(line.ticks, FINE))].max(initial=4)
     for grid in _PLAIN[(_PLAIN * slack < 0.1) & (finest >= _PLAIN)]:
         ends = line.ticks % FINE / FINE + lengths
         fits |= np.abs(ends - np.round(ends * grid) / grid) <= slack
@@ -123,7 +134,7 @@ def _fit(line: HeldNotes, slack: float) -> Articulation:
         return Articulation()
     written, sounding = (lengths - misses)[best, meets], sounding[meets]
     options = [
-        Articulation(float(np.median(sounding / written))),
+        Articulation(max(float(np.median(sounding / written)), _GATES[0])),
         Articulation(1, float(np.median(sounding - written))),
     ]
     if np.ptp(written) > 0.2 and (line_fit := np.polyfit(written, sounding, 1))[0] > _GATES[0]:

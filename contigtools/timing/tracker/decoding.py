@@ -113,7 +113,8 @@ class _States:
 
     def after(self, steps: Ints) -> Ints:
         """A row a step, and a column for each state that it is taken from."""
-        return self.first + (self.place + steps[:, None]) % self.bar
+        states: Ints = self.first + (self.place + steps[:, None]) % self.bar
+        return states
 
     def opening(self, limits: Limits) -> Ints:
         if limits.pickup is not None:
