@@ -69,7 +69,7 @@ def subdivide(
     inner = np.add.reduceat(~repeats & (slots % sizes != 0), firsts, dtype=int)
     layouts = np.add.reduceat(_MERGING * (repeats & follows[:, None]), firsts)
     layouts += _pattern_nats(sizes, inner)
-    needed = np.select([np.isin(sizes, _USUAL), np.isin(sizes, _FINER)], [0, 4], 0.8 * (sizes - 1))
+    needed = np.select([np.isin(sizes, _USUAL), np.isin(sizes, _FINER)], [0, 3], 0.8 * (sizes - 1))
     is_sparse = inner < needed
     if is_loose:
         layouts[is_sparse] = np.inf

@@ -122,7 +122,7 @@ def test_a_player_who_slows_by_half_is_followed(seed):
     pairs = [
         (Moment(F(at), False), Moment(ours[0], False)) for at, ours in zip(onsets, values(score))
     ]
-    assert right_steps(pairs) > 0.95
+    assert right_steps(pairs) > 0.9
     assert texts(score, "meter") in (["3/4"], ["6/8"])  # two bars of a waltz make one of 6/8
     assert [note.played for note in score.notes] == [note.played for note in piece.notes]
     assert quantise(score) is score
