@@ -61,9 +61,9 @@ def delay_of(chords: Floats, weights: Floats, tick: float, trust: float) -> floa
 
 def _keeps_time(chords: Floats) -> bool:
     starts = np.linspace(0, len(chords), max(len(chords) // _WINDOW, 1) + 1).astype(int)
-    sizes = np.diff(starts)
-    agreement = np.add.reduceat(_phasors(chords, GRIDS).real, starts[:-1]).max(1) / sizes
-    return bool(np.mean(agreement > np.minimum(np.sqrt(_CHANCE / sizes), 0.9)) >= _STEADY_SHARE)
+    sums = np.add.reduceat(_phasors(chords, GRIDS).real, starts[:-1])
+    is_no_chance = sums.sum(0).max() / len(chords) > min(np.sqrt(_CHANCE / len(chords)), 0.9)
+    return bool(is_no_chance and np.mean(sums.max(1) / np.diff(starts) > 0.25) >= _STEADY_SHARE)
 
 
 def pulse_of(seconds: Floats) -> float | None:

@@ -8,11 +8,11 @@ from contigtools.music.meter import bar_quarters, beat_quarters
 from contigtools.networks.layers import Floats, Ints
 from contigtools.timing.bars import Barring, MeterRun, fine
 from contigtools.timing.clock import accent
+from contigtools.timing.hearing import Hearing
 from contigtools.timing.playing import Bools, first_rows
 from contigtools.timing.steering import Steering
 from contigtools.timing.subdividing import FINE
 from contigtools.timing.tracker.decoding import FREE, STEADY, Limits, Route, decode
-from contigtools.timing.tracker.listening import Heard
 from contigtools.timing.tracker.network import ChordAnswers
 from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
 
@@ -33,10 +33,9 @@ def recurrences(ticks: Ints, tops: Ints) -> Floats:
 
 
 class BeatCounter:
-    def __init__(self, heard: Heard, pitches: Ints, weights: Floats, steering: Steering) -> None:
-        self.weights = weights  # of the chords
-        self.tops = np.maximum.reduceat(pitches, first_rows(heard.chords))
-        self.heard, self.steering = heard, steering
+    def __init__(self, hearing: Hearing, steering: Steering) -> None:
+        self.heard, self.weights, self.steering = hearing.heard, hearing.chord_weights, steering
+        self.tops = np.maximum.reduceat(hearing.playing.pitches, first_rows(hearing.chords))
         self.meters, self.tick = METERS, FINE // QUARTER  # of the decoder
         if text := steering.meter:
             bar, beat = fine(bar_quarters(text)), fine(beat_quarters(text))

@@ -44,7 +44,9 @@ def _remembering_the_last(function: Callable[[Piece], Placer]) -> Callable[[Piec
 
     @wraps(function)
     def remembering(piece: Piece) -> Placer:
-        placer = next((each for each in last if each.piece is piece), None) or function(piece)
+        placer = next((each for each in last if each.hearing.piece is piece), None) or function(
+            piece
+        )
         last[:] = [placer]
         return placer
 

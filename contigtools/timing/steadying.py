@@ -39,6 +39,8 @@ def steady(piece: Piece, positions: Sequence[int]) -> Steadied:
     ends = [note.onset + note.duration for note in notes]
     if not notes or is_written(piece) or is_plain(piece):
         return Steadied(quarter, onsets, ends, meter.beats(piece, onsets) if notes else None, None)
+    from contigtools.timing.playing import rings_on
+
     placer = placer_of(piece)
     if (placer.stated or not piece.is_performed) and placer.placed.clock:
         return _on_clock(piece, placer.placed, positions)
@@ -51,7 +53,7 @@ def steady(piece: Piece, positions: Sequence[int]) -> Steadied:
     ]
     ticks = {span[0]: onset for span, onset in zip(played, onsets, strict=True)}
     ticks.update((span[1], end) for span, end in zip(played, ends, strict=True))
-    if placer.rings:
+    if rings_on(placer.hearing.playing, placer.hearing.chords):
         played = _damped(played, placer.placed, positions)
     spans = steady_playing(played, pitches)
     return Steadied(
