@@ -90,12 +90,9 @@ def lags(onsets: Floats, parts: Ints) -> Floats:
     """For each note, how far its part as a whole plays behind the beat."""
     found = np.zeros(len(onsets))
     for part in np.unique(parts):
-        own = onsets[parts == part]
-        agreement = np.abs(_phasors(own, GRIDS[:5]).mean(0))
-        grid = int(GRIDS[np.argmax(agreement >= 0.8 * agreement.max())])
-        lag = np.median(_off(own, grid))
-        if len(own) >= _WINDOW and agreement.max() > 0.5 and abs(lag) < 0.07:
-            found[parts == part] = lag
+        off_beat = _off(onsets[parts == part], 1)
+        if len(near := off_beat[np.abs(off_beat) < 0.07]) >= max(_WINDOW / 3, len(off_beat) / 6):
+            found[parts == part] = np.median(near)
     return found
 
 

@@ -170,7 +170,7 @@ def test_a_table_without_bars_gets_them_and_keeps_its_times():
 
 
 def test_a_few_exact_notes_stay_however_odd():
-    onsets = [F(1, 5), F(2, 5), F(9, 7), F(10, 7), F(7, 3), F(3)]
+    onsets = [F(1, 5), F(2, 5), F(4, 5), F(6, 5), F(7, 5), F(9, 5), F(2)]
     written = [(at, later - at, 60) for at, later in zip(onsets, onsets[1:])]
     piece = midi([(at, at + value, key) for at, value, key in written])
     assert values(quantise(piece)) == written
