@@ -79,10 +79,9 @@ def subdivide(
     ticks = np.empty(len(onsets), int)
     ticks[order] = (beats.astype(int) * FINE + placed)[is_new.cumsum() - 1]
     misses = np.abs(onsets - ticks / FINE)
-    is_stray = (misses[rows] > 1.5 * tick) | (is_sparse[cell, chosen] & (placed % (FINE // 48) > 0))
-    return Subdivided(
-        ticks, 1.25 * float(np.median(misses) + misses.mean()) / 2, float(is_stray.mean())
-    )
+    is_luck = is_sparse[cell, chosen] & (sizes[chosen] > 16) & (placed % (FINE // 48) > 0)
+    strays = np.mean((misses[rows] > 1.5 * tick) | is_luck)
+    return Subdivided(ticks, 0.625 * float(np.median(misses) + misses.mean()), float(strays))
 
 
 def _changes(values: Floats | Ints) -> Bools:
