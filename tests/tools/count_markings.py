@@ -12,7 +12,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from contigtools.formats import table
-from contigtools.formats.kern.spines import blocks_of
+from contigtools.formats.kern.spines import stretches_of
 from contigtools.formats.musicxml.document import unpack
 from contigtools.streams import reading
 from tests.tools.shortcuts import output_of, separated, text_of
@@ -55,7 +55,7 @@ def count_musicxml(data):
 
 def count_kern(data):
     counts = Counter()
-    for _, spines, records in blocks_of(data.decode(errors="replace").splitlines())[0]:
+    for _, spines, records in stretches_of(data.decode(errors="replace").splitlines())[0]:
         for _, fields in records:
             if fields[0].startswith("!"):
                 words = [field for field in fields if re.match("!+LO:TX.*:t=.|!!!OMD: *.", field)]

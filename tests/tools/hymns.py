@@ -71,7 +71,7 @@ def closed_score(piece, lines, stems=False):
     return (
         f"<score-partwise><work>{tags.tag('work-title', title)}</work>"
         f"<part-list>{listed}</part-list>{''.join(parts)}</score-partwise>"
-    ).encode()
+    ).encode(errors="replace")
 
 
 def _bar(upper, lower, start, end, stems):

@@ -95,8 +95,12 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
     def written(note: int) -> tuple[int, int]:
         return -notes[note].stem, downwards * notes[note].layer
 
+    def height(note: int) -> tuple[int, bool]:
+        """Of a unison, the note with the words is the tune's."""
+        return -notes[note].pitch, not any(head.lyrics for head in notes[note].heads)
+
     for held, starting in together:
-        order = sorted(held + starting, key=lambda note: (written(note), -notes[note].pitch))
+        order = sorted(held + starting, key=lambda note: (written(note), height(note)))
         for note in starting:
             at, position = order.index(note), positions[note]
             if len(order) == 1:
@@ -109,7 +113,7 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
                 seat = ranks[-1] if at == len(order) - 1 else ranks[at]
                 if all(written(other) != written(note) for other in others):
                     places[position] = seat, WRITTEN
-                elif all(notes[other].pitch != notes[note].pitch for other in others):
+                elif all(height(other) != height(note) for other in others):
                     places[position] = seat, CROSSING
     return places
 

@@ -117,3 +117,11 @@ def test_a_fermata_and_dynamics_printed_once_reach_every_singer():
     kern = "**kern|**kern|**dynam\n1C 1G|1e 1cc;|p\n*-|*-|*-\n".replace("|", "\t")
     written = contigtools.separate(kern.encode(), players="satb").to_bytes("musicxml")
     assert (written.count(b"<fermata"), written.count(b"<p/>")) == (4, 4)
+
+
+def test_of_a_unison_the_note_with_the_words_is_the_tunes():
+    abc = "X:1\nT:T\nL:1/4\n%%score (S A) (T B)\nK:C\nV:S\nG2zGA2|\nw:a b c\nV:A\nD2G2G2|\n"
+    (piece,) = contigtools.read(f"{abc}V:T\nB,2B,2D2|\nV:B\nG,2G,2D,2|\n".encode())
+    own = [[n for n in piece.notes if (n.part, n.layer) == voice] for voice in hymns.VOICES]
+    result = contigtools.separate(hymns.closed_score(piece, own), players="satb")
+    assert [n.heads[0].lyrics for n in result.notes if n.voice == 1] == [("a",), ("b",), ("c",)]
