@@ -90,6 +90,7 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
     together = list(moments(texture.onsets, texture.ends))
     downwards = _layer_order(notes, [held + starting for held, starting in together])
     has_layers = any(note.layer for note in notes)
+    is_sung = any(head.lyrics for note in notes for head in note.heads)
     alone, ranks, places = solos(piece, staff), staff.ranks, {}
 
     def written(note: int) -> tuple[int, int]:
@@ -107,6 +108,7 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
                 is_lower = notes[note].stem < 0 if notes[note].stem else notes[note].layer > 0
                 if position in alone:
                     is_told = notes[note].stem or (has_layers and downwards > 0)
+                    is_lower = is_lower if is_told else is_sung and height(note)[1]
                     places[position] = ranks[-is_lower], WRITTEN if is_told else CROSSING
             elif len(order) == len(ranks) or at in (0, len(order) - 1):
                 others = [other for other in order if other != note]
