@@ -56,7 +56,7 @@ def _texts(piece: Piece, *keys: str) -> list[str]:
 
 
 def _lines(texts: list[str], size: int) -> list[tuple[str, int]]:
-    return [(line, size) for text in texts for line in wrap(text, 900 // size)]
+    return [(line, size) for text in texts for line in wrap(text, 1080 // size)]
 
 
 def _credit(kind: str, lines: list[tuple[str, int]], side: str, height: float, anchor: str) -> str:

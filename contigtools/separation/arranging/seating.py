@@ -116,7 +116,8 @@ def _places(piece: Piece, staff: SourceStaff) -> dict[int, tuple[int, float]]:
                 if all(written(other) != written(note) for other in others):
                     places[position] = seat, WRITTEN
                 elif all(height(other) != height(note) for other in others):
-                    places[position] = seat, CROSSING
+                    is_unison = any(notes[other].pitch == notes[note].pitch for other in others)
+                    places[position] = seat, WRITTEN if is_unison else CROSSING
     return places
 
 
