@@ -16,6 +16,7 @@ from contigtools.timing.quantising import quantise
 from contigtools.timing.tempo import tempo_marks
 
 _LYRIC = b"\xff\x05"
+_UNNOTICED = 0.015  # a change of tempo
 _MOST_TEMPOS = 8  # more are a sequencer's way to speed up and slow down
 
 
@@ -44,7 +45,10 @@ def transcribe(piece: Piece, voices: Sequence[int]) -> Piece:
 
 
 def _with_readable_tempos(score: Piece) -> list[Sign]:
-    marks = [sign for sign in score.signs if sign.kind == "tempo"]
+    marks: list[Sign] = []
+    for sign in (sign for sign in score.signs if sign.kind == "tempo"):
+        if not marks or abs(float(sign.text) / float(marks[-1].text) - 1) > _UNNOTICED:
+            marks.append(sign)
     if len(marks) > _MOST_TEMPOS and score.length:
         starts = [*meter.Bars(score).starts, score.length]
         marks = tempo_marks(starts, score.ticks_per_quarter, meter.seconds(score))

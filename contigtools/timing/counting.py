@@ -113,7 +113,8 @@ class BeatCounter:
         plain, dotted = (
             accent(ticks / beat, self.weights[chords]) for beat in (QUARTER, 1.5 * QUARTER)
         )
-        return tuple(m for m in METERS[1:] if m.beat == QUARTER or dotted > 1.2 * plain)
+        is_borne_out = {False: dotted < 3 * plain + 0.2, True: dotted > 1.2 * plain}
+        return tuple(meter for meter in METERS[1:] if is_borne_out[meter.beat > QUARTER])
 
     def _bars(self, ticks: Ints, path: Route) -> Barring:
         texts = [self.steering.meter or meter.text for meter in self.meters]

@@ -19,10 +19,11 @@ from contigtools.timing.playing import Bools, chord_means
 from contigtools.timing.steering import Steering
 from contigtools.timing.subdividing import DIVISIONS, FINE
 from contigtools.timing.tracker.listening import listen
+from contigtools.timing.tracker.vocabulary import QUARTER
 
 _STAMP = {("meter", "4/4"), ("tempo", "120")}  # what programs state when they know no better
-# Delays in quarter notes: one that is as none, and one after which barlines mean nothing.
-_SLIGHT_DELAY, _LONG_DELAY = 0.1, 0.25
+# Delays in quarter notes. With a slight one the times stay; after a long one barlines mean nothing.
+_NO_DELAY, _SLIGHT_DELAY, _LONG_DELAY = 0.02, 0.1, 0.25
 _CLEAR_ACCENT = 0.2
 _SHORT_SEQUENCE = 48  # chords: too few to show that their written steps are chance
 
@@ -80,7 +81,7 @@ class Placer:
         hearing, stated, bars = self.hearing, self.stated, self._stated_bars()
         if stated and bars and not self.steering.tempo:
             is_meant = hearing.has_bars and not self.is_stamped
-            is_meant &= abs(stated.clock.origin) < _SLIGHT_DELAY
+            is_meant &= abs(stated.clock.origin) < _NO_DELAY
             if is_meant or bars.fits(stated.ticks, hearing.weights):
                 return self._finish(stated, bars, is_stated=hearing.has_bars)
         steady = self._own_clock() or stated
@@ -92,6 +93,10 @@ class Placer:
         is_own = hearing.has_bars and steady.clock.is_stated
         if is_own and bars and self.counter.allows(steady.ticks, bars):
             return self._finish(steady, bars, is_stated=True)
+        is_in_place = steady.clock.is_stated and not steady.clock.origin
+        is_compound = self.counter.meters[0].beat > QUARTER  # by the user's word
+        if is_compound or not (is_in_place or self.steering.meter or self.steering.tempo):
+            steady = clocking.without_triplets(steady)
         return self._finish(steady, self.counter.bar(steady.ticks), is_stated=False)
 
     def _stated_bars(self, stated: Clocked | None = None) -> Barring | None:

@@ -104,6 +104,14 @@ def test_swing_is_written_straight_and_named(share):
     assert texts(score, "tempo_words") == ["Swing"]
 
 
+def test_steady_triplets_become_a_compound_meter():
+    rows = [(n / 3, (n + 1) / 3, (60, 64, 67)[n % 3] + n // 12 % 2 * 2) for n in range(96)]
+    rows += [(4 * bar, 4 * bar + 4, 36 + bar % 2 * 2) for bar in range(8)]
+    score = quantise(midi([(a + 0.4, b + 0.4, key) for a, b, key in rows], 60, "1/4"))
+    assert texts(score, "meter") in (["6/8"], ["12/8"]) and texts(score, "tempo") == ["90"]
+    assert {value for _, value, _ in values(score)} == {F(1, 2), 6}
+
+
 def test_each_part_has_its_own_touch_and_delay():
     written = [(F(n, 2), F(1, 2), 72 + n % 5) for n in range(128)]
     written += [(F(n), F(1), 48 + n % 3) for n in range(64)]
