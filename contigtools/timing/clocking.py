@@ -81,11 +81,11 @@ def on_own_clock(hearing: Hearing, seconds: float, divisions: tuple[int, ...]) -
     return found._replace(clock=Pulse(found.clock.origin * ratio, ratio, False, found.clock.swings))
 
 
-def without_triplets(found: Clocked) -> Clocked:
+def without_triplets(found: Clocked) -> Clocked | None:
     """Where triplets are the rule, the beat becomes a dotted quarter, as in 12/8."""
     places = np.unique(found.ticks) % FINE
     if np.sum(places % (FINE // 3) == 0) - np.sum(places == 0) < max(0.7 * np.sum(places > 0), 24):
-        return found
+        return None
     pulse = found.clock._replace(quarter=found.clock.quarter / 1.5, is_stated=False)
     return Clocked(found.ticks * 3 // 2, found.lengths * 1.5, found.spread * 1.5, pulse)
 

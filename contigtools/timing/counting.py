@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from contigtools.music.meter import bar_quarters, beat_quarters
@@ -18,6 +20,7 @@ from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
 
 # Bars of the source stand unless the network hears others far better: by nats a chord, and in all.
 _DOUBT, _LEAST_DOUBT = 1.0, 60.0
+_COMPOUND = Meter.like("9/8"), Meter.like("12/8")
 _RECURRENCE = 15.0  # counts beside the log probability of a meter
 
 
@@ -46,10 +49,10 @@ class BeatCounter:
     def follow(self, is_main: Bools) -> tuple[Ints, Barring]:
         """The time of each note in free playing; an ornament takes that of the next chord."""
         chords = np.unique(self.heard.chords[is_main])
-        path = self._decode(chords, None)
+        path = self._decode(chords, None, self.meters)
         rows = np.searchsorted(chords, self.heard.chords).clip(0, len(chords) - 1)
         ticks = path.ticks * self.tick
-        return ticks[rows], self._bars(ticks, path)
+        return ticks[rows], self._bars(ticks, path, self.meters)
 
     def quarter(self, is_main: Bools) -> float:
         """The usual seconds to a quarter note."""
@@ -59,13 +62,16 @@ class BeatCounter:
         paces = (ticks[span:] - ticks[:-span]) / (times[span:] - times[:-span])
         return FINE / max(float(np.median(paces)), FINE / 10)
 
-    def bar(self, ticks: Ints) -> Barring:
+    def bar(self, ticks: Ints, is_compound: bool = False) -> Barring:
         """Bars for notes whose times are known."""
         if self.steering.meter and self.steering.pickup is not None:
             barline = ticks.min() + int(self.steering.pickup * FINE)
             return Barring([MeterRun(int(barline), self.steering.meter)])
         chords, counted = self._counted(ticks)
-        return self._bars(counted * self.tick, self._decode(chords, counted))
+        meters = self.meters
+        if len(meters) > 1:
+            meters = _COMPOUND if is_compound else self._steady_meters(chords, counted)
+        return self._bars(counted * self.tick, self._decode(chords, counted, meters), meters)
 
     def allows(self, ticks: Ints, bars: Barring) -> bool:
         """Whether the source's bars are nearly as likely as those that would be found."""
@@ -88,9 +94,8 @@ class BeatCounter:
         counted, rows = np.unique((ticks + self.tick // 2) // self.tick, return_index=True)
         return self.heard.chords[rows], counted
 
-    def _decode(self, chords: Ints, ticks: Ints | None) -> Route:
+    def _decode(self, chords: Ints, ticks: Ints | None, meters: Sequence[Meter]) -> Route:
         _, tempo, pickup, divisions = self.steering
-        meters = self.meters if ticks is None else self._steady_meters(chords, ticks)
         limits = Limits(
             meters,
             ticks,
@@ -103,20 +108,16 @@ class BeatCounter:
             heard = heard._replace(
                 meter=heard.meter + _RECURRENCE * recurrences(ticks, self.tops[chords])
             )
-        path = decode(self.heard.times[chords], heard, limits, FREE if ticks is None else STEADY)
-        return path._replace(meters=np.array(list(map(self.meters.index, meters)))[path.meters])
+        return decode(self.heard.times[chords], heard, limits, FREE if ticks is None else STEADY)
 
     def _steady_meters(self, chords: Ints, ticks: Ints) -> tuple[Meter, ...]:
         """Those whose beats the chords bear out. On a clock, 2/4 reads as well in 4/4."""
-        if len(self.meters) == 1:
-            return self.meters
         plain, dotted = (
             accent(ticks / beat, self.weights[chords]) for beat in (QUARTER, 1.5 * QUARTER)
         )
-        is_borne_out = {False: dotted < 3 * plain + 0.2, True: dotted > 1.2 * plain}
-        return tuple(meter for meter in METERS[1:] if is_borne_out[meter.beat > QUARTER])
+        return tuple(m for m in METERS[1:] if m.beat == QUARTER or dotted > 1.2 * plain)
 
-    def _bars(self, ticks: Ints, path: Route) -> Barring:
-        texts = [self.steering.meter or meter.text for meter in self.meters]
+    def _bars(self, ticks: Ints, path: Route, allowed: Sequence[Meter]) -> Barring:
+        texts = [self.steering.meter or meter.text for meter in allowed]
         meters = [texts[index] for index in path.meters.tolist()]
         return Barring.through(ticks, path.places * self.tick, meters)

@@ -95,8 +95,9 @@ class Placer:
             return self._finish(steady, bars, is_stated=True)
         is_in_place = steady.clock.is_stated and not steady.clock.origin
         is_compound = self.counter.meters[0].beat > QUARTER  # by the user's word
-        if is_compound or not (is_in_place or self.steering.meter or self.steering.tempo):
-            steady = clocking.without_triplets(steady)
+        may_change = is_compound or not (is_in_place or self.steering.meter or self.steering.tempo)
+        if may_change and (dotted := clocking.without_triplets(steady)):
+            return self._finish(dotted, self.counter.bar(dotted.ticks, True), is_stated=False)
         return self._finish(steady, self.counter.bar(steady.ticks), is_stated=False)
 
     def _stated_bars(self, stated: Clocked | None = None) -> Barring | None:
