@@ -15,7 +15,6 @@ from contigtools.timing.played import FREE_PLAYING, HELD_BY_HAND, is_notated
 from contigtools.timing.quantising import quantise
 from contigtools.timing.tempo import tempo_marks
 
-_LYRIC = b"\xff\x05"
 _UNNOTICED = 0.015  # a change of tempo
 _MOST_TEMPOS = 8  # more are a sequencer's way to speed up and slow down
 
@@ -24,8 +23,6 @@ def transcribe(piece: Piece, voices: Sequence[int]) -> Piece:
     """A notated copy. If any time moves, its notices and references say so."""
     timed = quantise(piece)
     score = replace(timed, notes=list(map(copy, timed.notes)), left_out=timed.left_out.copy())
-    if lyrics := sum(event.data.startswith(_LYRIC) for event in piece.midi_events or ()):
-        score.left_out["MIDI lyrics"] = lyrics
     score.length = max(score.length, *(note.onset + note.duration for note in score.notes))
     if not is_notated(score):
         from contigtools.notation.tonality import with_keys

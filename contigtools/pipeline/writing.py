@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from contigtools.formats import Output, OutputFormat
+from contigtools.music.instruments import SINGER
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 
@@ -42,12 +44,29 @@ def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
     from contigtools.notation.staves import lay_out
 
     notated = notate(piece, separation.voices)
+    if notated is not piece and piece.midi_events:
+        notated = _with_words(piece, notated, separation)
     score = for_keyboards(piece, notated, separation)
     if notated is not piece:
         from contigtools.notation.ornaments import with_signs
 
         score, separation = with_signs(score, separation)
     return lay_out(score, separation, split=split)
+
+
+def _with_words(source: Piece, score: Piece, separation: Separation) -> Piece:
+    """MIDI's words can be laid on each singer's rhythm only now that there is one."""
+    from contigtools.formats.midi.words import with_lyrics
+
+    score = with_lyrics(source, score)
+    singers = {v for v, part in separation.players.items() if part.program == SINGER.program}
+    if not singers:
+        return score
+    from contigtools.separation.arranging.words import with_words
+
+    own = [position for position, voice in enumerate(separation.voices) if voice in singers]
+    sung = with_words(score.notes, separation.voices, own, score.ticks_per_quarter, is_choir=True)
+    return replace(score, notes=[sung.get(at, note) for at, note in enumerate(score.notes)])
 
 
 def engraved(layout: Layout, format: OutputFormat, color: bool) -> Output:

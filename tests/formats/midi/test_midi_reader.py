@@ -215,9 +215,9 @@ def test_damaged_files_give_a_piece_or_a_refusal():
     assert 100 < refused < 1900
 
 
-def test_lyrics_that_a_score_will_lack_are_counted():
+def test_lyrics_reach_a_score():
     piece = read(midi([(0, MetaMessage("lyrics", text="la")), (0, on(60)), (4, off(60))]), "test")
-    assert output_of(piece).report.left_out == {"MIDI lyrics": 1}
+    assert b"c\tla\n" in output_of(piece).data
 
 
 def test_a_score_shows_the_tempo_that_was_meant():

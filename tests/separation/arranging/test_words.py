@@ -1,8 +1,10 @@
 from pathlib import Path
 
 import pytest
+from mido import MetaMessage
 
 import contigtools
+from tests.tools.midi_files import midi, off, on
 
 JOBS = Path(__file__).parents[2] / "cases" / "jobs"
 
@@ -60,3 +62,19 @@ def test_an_extender_is_written_as_one():
     result = contigtools.separate(duet("c2 d2", "Sing now", "C D E2"), players="sb")
     assert result.to_bytes("musicxml").count(b"<text>Sing</text><extend/>") == 1
     assert result.to_score().parts[1].recurse().notes[0].lyric == "Sing"
+
+
+@pytest.mark.parametrize(
+    "texts", [("Sing ", "morn", "ing "), ("/Sing", " morn", "ing"), ("Sing", "morn-", "ing")]
+)
+def test_a_midi_files_words_reach_every_singer(texts):
+    words = [(4 * at, MetaMessage("lyrics", text=text)) for at, text in enumerate(texts)]
+    upper, lower = (
+        [each for at in range(3) for each in ((4 * at, on(key + at)), (4 * at + 4, off(key + at)))]
+        for key in (67, 48)
+    )
+    kern = contigtools.separate(midi(words, upper, lower), players="sb").to_bytes()
+    (piece,) = contigtools.read(kern)
+    assert [n.heads[0].lyrics[0] for n in piece.notes] == ["Sing"] * 2 + ["morn-"] * 2 + [
+        "-ing"
+    ] * 2
