@@ -69,6 +69,6 @@ def _cut(note: Note, times: list[int]) -> Note:
     starts = accumulate((head.duration for head in note.heads), initial=note.onset)
     for head, (start, end) in zip(note.heads, pairwise(starts), strict=True):
         within = times[bisect_left(times, start) : bisect_right(times, end)]
-        first, *others = (stop - time for time, stop in pairwise(within))
-        heads += [Head(first, "", *head[2:]), *map(Head, others)] if others else [head]
+        parts = [stop - time for time, stop in pairwise(within)]
+        heads += [Head(parts[0], "", *head[2:]), *map(Head, parts[1:])] if parts[1:] else [head]
     return replace(note, heads=tuple(heads))

@@ -24,6 +24,7 @@ _STATES = range(len(_REGISTERS))
 # Costs. The first two go by a chord's count of ledger lines.
 _INWARD = (0, 0, 0.4, 1.6, 4, 8, 13)  # towards the other staff
 _OUTWARD = (0, 0, 0, 0.3, 1.3, 4.5, 8)
+_IN_THE_BASS = 0.35  # factor: pianists read low notes by their octaves, and seldom under a line
 _AWAY = 0.15  # of a chord in the other hand's clef
 _UNDER_LINE = 0.45  # of a chord under an octave line
 _CLEF_CHANGE, _LINE_END = 5.0, 2.0
@@ -95,7 +96,8 @@ def _costs(top: str, bottom: str, home: Clef) -> tuple[float, ...]:
         middle = MIDDLE_LINES[clef] + shift
         above, below = staff_position(top) - middle, middle - staff_position(bottom)
         outward, inward = (above, below) if clef == "G2" else (below, above)
-        cost = _ledger_cost(outward, _OUTWARD) + _ledger_cost(inward, _INWARD)
+        cost = _ledger_cost(outward, _OUTWARD) * (_IN_THE_BASS if clef == "F4" else 1)
+        cost += _ledger_cost(inward, _INWARD)
         costs.append(cost + _AWAY * (clef != home) + _UNDER_LINE * bool(line))
     return tuple(costs)
 

@@ -16,9 +16,11 @@ from contigtools.notation.layout import (
 _OCTAVE_SHIFTS = {"8va": 7, "8ba": -7}
 _CLEARANCE = 5  # lines and spaces between a rest's middle and a notehead
 
+Rank = tuple[float, int]  # the higher layer has the greater
+
 
 class _Sounding(NamedTuple):
-    rank: tuple[float, int]  # the higher layer has the greater
+    rank: Rank
     chords: list[Chord]
 
 
@@ -31,29 +33,49 @@ def keep_layers_apart(staff: Staff) -> None:
         sounding = [_sounding(layer, number) for number, layer in enumerate(layers)]
         for layer, own in zip(layers, sounding, strict=True):
             others = [each for each in sounding if each is not own]
-            rests = [[chord] for chord in layer if not chord.heads and not chord.hidden]
-            for group in *_beamed(own.chords), *rests:
+            for group, following in _groups(layer, own.chords):
                 time = group[0].time
-                shift = shifts[bisect_right(times, time) - 1]
-                _place(group, own, others, MIDDLE_LINES[staff.clef_at(time)], shift - raised)
+                middle, shift = (
+                    MIDDLE_LINES[staff.clef_at(time)],
+                    shifts[bisect_right(times, time) - 1],
+                )
+                end = group[-1].time + group[-1].duration
+                beside = [
+                    (rank, chords[at])
+                    for rank, chords in others
+                    for at in sounding_between(chords, time, end)
+                ]
+                is_above = _is_above(following or group, own.rank, beside)
+                _place(group, [chord for _, chord in beside], is_above, middle, shift - raised)
+
+
+def _groups(layer: Layer, chords: list[Chord]) -> Iterator[tuple[list[Chord], list[Chord]]]:
+    """What stands on one beam or stem; then each rest that shows, with the chord that ends it."""
+    yield from ((group, []) for group in _beamed(chords))
+    for rest in (chord for chord in layer if not chord.heads and not chord.hidden):
+        end = rest.time + rest.duration
+        yield [rest], [chords[at] for at in sounding_between(chords, end, end + 1)]
+
+
+def _is_above(group: list[Chord], rank: Rank, beside: list[tuple[Rank, Chord]]) -> bool:
+    """By the notes where they lie wholly apart, and else by the layers."""
+    own, theirs = _places(group, 0), _places([chord for _, chord in beside], 0)
+    if own and theirs and (min(own) > max(theirs) or max(own) < min(theirs)):
+        return own[0] > theirs[0]
+    return all(rank > other for other, _ in beside)
 
 
 def _place(
-    group: list[Chord], own: _Sounding, others: list[_Sounding], middle: int, shift: int
+    group: list[Chord], beside: list[Chord], is_above: bool, middle: int, shift: int
 ) -> None:
     """Away from what sounds at the same time; what is alone stands as usual."""
-    start, end = group[0].time, group[-1].time + group[-1].duration
-    beside = [
-        (rank, chords[at]) for rank, chords in others for at in sounding_between(chords, start, end)
-    ]
-    is_above = all(own.rank > rank for rank, _ in beside)
     if group[0].heads:
         if not beside:
             places = _places(group, middle + shift)
             is_above = min(places) + max(places) < 0
         for chord in group:
             chord.stem = 1 if is_above else -1
-    elif places := _places([chord for _, chord in beside if chord.time >= start], middle + shift):
+    elif places := _places([c for c in beside if c.time >= group[0].time], middle + shift):
         way = 1 if is_above else -1
         steps = max(max(way * place for place in places) + _CLEARANCE, 0)
         group[0].position = middle + way * (steps + steps % 2)  # a rest sits as on a line

@@ -4,7 +4,7 @@ from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import contigtools
-from contigtools.music.piece import Barline, MidiEvent, Note, Piece, Sign, Touch
+from contigtools.music.piece import Barline, Head, MidiEvent, Note, Piece, Sign, Touch
 from contigtools.music.voices import Separation
 from tests.tools.random_pieces import values
 from tests.tools.shortcuts import bytes_of, piece_of, text_of
@@ -166,3 +166,10 @@ def test_an_instrument_of_two_staves_passes_through_as_one_part():
     assert texts(root, ".//part-name") == ["Harp", "Flute"]
     assert texts(root, "part[1]//staves") == ["2"]
     assert set(texts(root, "part[1]//voice")) == {"1", "2", "5"}
+
+
+def test_a_note_tied_from_a_grace_note_is_written():
+    piece = left_hand([(0, 2, 48), (2, 6, 55)])
+    piece.notes[0].heads = (Head(0, "32", "qq"), Head(120, "8"), Head(120, "8"))
+    piece.notes[1].heads = (Head(720, "2."),)
+    assert values(piece_of(bytes_of(piece, "musicxml"), "musicxml")) == values(piece)

@@ -185,3 +185,10 @@ def test_any_piece_reads_back_with_its_notes_and_hands(format, stop):
             assert values(back, "staff") == values(found, "hand")
         else:
             assert values(back, "hand", "voice") == values(found, "hand", "voice")
+
+
+def test_keys_that_are_merely_still_down_open_no_third_voice():
+    played = np.array([(0, 3), (1, 3), (2, 3)], float)
+    notes = Notes(*played.T, np.array([72, 67, 64]), None, played)
+    scores = Scores(notes, np.full(3, -5.0), pairs(), pairs())
+    assert set(find_voices(scores, *np.zeros((2, 3), int)).voices) == {1, 2}

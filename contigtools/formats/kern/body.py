@@ -71,16 +71,16 @@ class Body:
         for index, measure in enumerate(self._measures):
             widths = [len(staff.measures[index]) for _, staff in self._staves]
             self._join(widths)
-            if measure.barline:
-                self._lines.append(self._across(barline_token(measure.barline)))
             changed = {
                 group: clef_field(clef, staff)
                 for group, staff in self._staves
                 for _, clef in within(staff.clefs, measure.start, measure.start + bool(index))
             }
-            self._split(widths)
-            if changed:
+            if changed:  # a new clef stands before the barline
                 self._lines.append(self._record("*", changed))
+            if measure.barline:
+                self._lines.append(self._across(barline_token(measure.barline)))
+            self._split(widths)
             self._write_measure(index, measure)
         self._join([1] * len(self._staves))
         if self._measures[-1] is self._layout.measures[-1]:

@@ -21,9 +21,11 @@ class _Run:
 
 
 class Layering:
-    def __init__(self, chords: Chords, following: list[int], bars: list[float] | None) -> None:
+    def __init__(
+        self, chords: Chords, following: list[int], bars: list[float] | None, is_exact: bool
+    ) -> None:
         """`bars` tells the bars of the chords apart; without it a passage may end anywhere."""
-        self._following, self._bars = following, bars
+        self._following, self._bars, self._is_exact = following, bars, is_exact
         self._onsets, self._ends = chords.onsets.tolist(), chords.ends.tolist()
         self._heights, self._pins = chords.heights.tolist(), chords.pins.tolist()
         self.layers = [0] * len(following)  # of each chord
@@ -61,12 +63,18 @@ class Layering:
             yield passage
 
     def _packed(self, passage: list[_Run]) -> list[list[_Run]]:
-        """A run takes the free layer that is nearest in pitch; failing that, a new one."""
+        """A run takes the free layer that is nearest in pitch; failing that, a new one.
+
+        Where lengths are not exact, a key that is merely still down opens no third layer.
+        """
         heights = self._heights
         layers: list[list[_Run]] = []
         ends: list[float] = []
         for run in passage:
             free = [layer for layer, end in enumerate(ends) if end <= run.start]
+            if not free and not self._is_exact and len(layers) > 1:
+                lasts = (self._onsets[runs[-1].chords[-1]] for runs in layers)
+                free = [layer for layer, last in enumerate(lasts) if last < run.start]
             if not free and len(layers) < LAYERS:
                 layers.append([run])
                 ends.append(run.end)

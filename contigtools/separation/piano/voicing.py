@@ -35,7 +35,7 @@ def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
         bars = np.zeros(len(chords.hands))
         bars[chords.of_note] = np.round(notes.onsets - notes.beats, 4)
     following = link_chords(chords, is_exact)
-    layering = Layering(chords, following, None if bars is None else bars.tolist())
+    layering = Layering(chords, following, None if bars is None else bars.tolist(), is_exact)
     for hand in RIGHT, LEFT:
         layering.add_hand(np.flatnonzero(chords.hands == hand).tolist())
     voices = np.array(layering.layers)[chords.of_note] + (hands - 1) * LAYERS + 1
