@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from operator import attrgetter
 
 from contigtools.errors import InputError
-from contigtools.music.instruments import SINGER, instrument_of, title_of
+from contigtools.music.instruments import PIANO, SINGER, instrument_named, instrument_of, title_of
 from contigtools.music.piece import Note, Part, Piece
 from contigtools.music.voices import Group
 
@@ -95,6 +95,20 @@ def is_for_two_hands(part: Part) -> bool:
     return part.staff > 1 or bool(instrument and instrument.is_keyboard)
 
 
+def title_of_part(piece: Piece, number: int) -> str:
+    """Where the source names nothing, words tell a singer, and two staves a keyboard."""
+    part, below = (piece.parts.get(each, Part()) for each in (number, number + 1))
+    if part.name or part.instrument or part.program:
+        return title_of(part)
+    if any(note.part == number and _is_sung(note) for note in piece.notes):
+        return SINGER.name
+    return PIANO.name if max(part.staff, below.staff) > 1 else title_of(part)
+
+
+def _is_sung(note: Note) -> bool:
+    return bool(note.heads and note.heads[0].lyrics)
+
+
 def _instruments(piece: Piece) -> list[list[int]]:
     """The parts of each instrument. A choir is one, and so is all that nothing is known of."""
     used = {note.part for note in piece.notes}
@@ -107,7 +121,7 @@ def _instruments(piece: Piece) -> list[list[int]]:
         players.setdefault(first, []).extend({number} & used)
     firsts = {first: piece.parts.get(first, Part()) for first in players if players[first]}
     known = {first: instrument_of(part) for first, part in firsts.items()}
-    sung = {note.part for note in piece.notes if note.heads and note.heads[0].lyrics}
+    sung = {note.part for note in piece.notes if _is_sung(note)}
     keyboards = {firsts[n].program: each for n, each in known.items() if each and each.is_keyboard}
     is_accompanied = any(known[n] or (len(players[n]) > 1 and n not in sung) for n in firsts)
 
@@ -149,8 +163,9 @@ def _parts_named(piece: Piece, name: str, instruments: list[list[int]]) -> set[i
     """By number, or else by whole name, or else by instrument, or else by a piece of the name."""
     wanted = " ".join(name.casefold().split())
     parts = {number: piece.parts.get(number, Part()) for each in instruments for number in each}
-    titles = {number: title_of(part).casefold() for number, part in parts.items()}
-    played = {number: instrument_of(part) for number, part in parts.items()}
+    shown = {number: title_of_part(piece, number) for number in parts}
+    titles = {number: title.casefold() for number, title in shown.items()}
+    played = {n: instrument_of(part) or instrument_named(shown[n]) for n, part in parts.items()}
     for found in (
         {number for number in parts if str(number) == wanted},
         {number for number in parts if wanted and titles[number] == wanted},
@@ -166,5 +181,5 @@ def _parts_named(piece: Piece, name: str, instruments: list[list[int]]) -> set[i
         if found:  # with the staves and tracks of the same keyboard, whatever those are called
             whole = [each for each in instruments if any(is_for_two_hands(parts[n]) for n in each)]
             return found.union(*(each for each in whole if found.intersection(each)))
-    listed = ", ".join(f"{n} {title_of(parts[n])}".strip() for n in sorted(parts) if n) or "none"
+    listed = ", ".join(f"{n} {shown[n]}".strip() for n in sorted(parts) if n) or "none"
     raise InputError(f"no part is named {name!r}; the parts are: {listed}")

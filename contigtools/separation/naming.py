@@ -11,7 +11,7 @@ from contigtools.music.hands import HAND_NAMES
 from contigtools.music.instruments import instrument_of, program_of, title_of
 from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Group, Separation
-from contigtools.separation.groups import members
+from contigtools.separation.groups import members, title_of_part
 
 Trait = TypeVar("Trait", bound=Hashable)
 
@@ -70,14 +70,15 @@ def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
     """What the group's parts have in common. A lone track's name is as often the title."""
     sources: Sequence[Part] = [piece.parts.get(part, Part()) for part in group.parts]
     if group.is_kept:
-        return sources[0]._replace(name=title_of(sources[0]) or f"Part {group.parts[0]}")
+        name = title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
+        return sources[0]._replace(name=name, program=program_of(sources[0]))
     instrument = _shared(map(instrument_of, sources), None)
     named = instrument.name if instrument else ""
     if is_alone:
         name = named or "Voice"
     else:
         name = _shared(filter(None, map(title_of, sources)), "") or named
-        name = name or ("Keyboard" if sources[-1].staff > 1 else f"Part {group.parts[0]}")
+        name = name or title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
     return Part(
         name,
         _shared((part.instrument for part in sources), named),

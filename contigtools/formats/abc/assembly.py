@@ -9,7 +9,7 @@ from contigtools.errors import InputError
 from contigtools.formats.abc.bars import add_bars_and_signs
 from contigtools.formats.abc.clock import set_times
 from contigtools.formats.abc.decorations import MARKS, direction_of
-from contigtools.formats.abc.events import Chord, Mark, Pitch, Score, Voice
+from contigtools.formats.abc.events import Mark, Pitch, Score, TuneChord, Voice
 from contigtools.formats.abc.staves import arranged
 from contigtools.formats.abc.values import times
 from contigtools.limits import MAX_QUARTERS
@@ -20,7 +20,7 @@ from contigtools.music.written.context import Rest, settle_jumps, solos
 
 
 def assemble(score: Score, name: str) -> Piece:
-    every = [event for event in score.events if isinstance(event, Chord)]
+    every = [event for event in score.events if isinstance(event, TuneChord)]
     lengths = {chord.length for chord in every if not chord.grace}
     lengths |= {
         times(c.length, pitch.share) for c in every if not c.grace for pitch in c.pitches[1:]
@@ -28,10 +28,10 @@ def assemble(score: Score, name: str) -> Piece:
     quarter = common_ticks(denominator for _, denominator in lengths)
     ends = set_times(score, quarter)
     piece = Piece(name, quarter, [], references=score.references, left_out=score.left_out)
-    chords: dict[Voice, list[Chord]] = defaultdict(list)
+    chords: dict[Voice, list[TuneChord]] = defaultdict(list)
     marks: dict[Voice, list[Mark]] = {voice: [] for voice in score.voices.values()}
     for event in score.events:
-        if isinstance(event, Chord):
+        if isinstance(event, TuneChord):
             chords[event.voice].append(event)
         else:
             marks[event.voice].append(event)
@@ -66,7 +66,7 @@ def assemble(score: Score, name: str) -> Piece:
     return piece
 
 
-def _add_notes(piece: Piece, chords: list[Chord], part: int, layers: list[int]) -> None:
+def _add_notes(piece: Piece, chords: list[TuneChord], part: int, layers: list[int]) -> None:
     """Add a voice's notes. A tied note keeps its accidental past the barline."""
     ties: dict[int, list[tuple[Pitch, Note]]] = defaultdict(list)  # by where they end
     later_heads: dict[int, tuple[Note, list[Head]]] = {}
@@ -109,7 +109,7 @@ def _take_tie(waiting: list[tuple[Pitch, Note]], pitch: Pitch) -> Note | None:
     return None
 
 
-def _marks(piece: Piece, chord: Chord, part: int) -> str:
+def _marks(piece: Piece, chord: TuneChord, part: int) -> str:
     """The chord's marks in kern; its other decorations become directions."""
     for name in chord.decorations:
         if name not in MARKS:

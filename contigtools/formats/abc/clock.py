@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from contigtools.errors import InputError
-from contigtools.formats.abc.events import Chord, Mark, Score, Voice
+from contigtools.formats.abc.events import Mark, Score, TuneChord, Voice
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 
 Ends = dict[tuple[Voice, int], int]  # where a voice stops in each passage, by the passage's start
@@ -44,7 +44,7 @@ class _Clock:
 
 def set_times(score: Score, ticks_per_quarter: int) -> Ends:
     clocks = {voice: _Clock() for voice in score.voices.values()}
-    kept: list[Chord | Mark] = []
+    kept: list[TuneChord | Mark] = []
     ends: Ends = {}
     meeting = furthest = 0
     for event in score.events:
@@ -52,7 +52,7 @@ def set_times(score: Score, ticks_per_quarter: int) -> Ends:
         if clock.now < meeting and not clock.layer:
             clock.now = meeting
             clock.pass_barline()
-        if isinstance(event, Chord):
+        if isinstance(event, TuneChord):
             event.time, event.layer = clock.now, clock.layer
             if not event.grace:
                 clock.now += event.length[0] * ticks_per_quarter // event.length[1]

@@ -30,7 +30,7 @@ class Pitch:
         self.tied = False
 
 
-class Chord:
+class TuneChord:
     """Notes that start together, or a rest."""
 
     time = layer = 0
@@ -80,7 +80,7 @@ class Score:
     """All that has been read of a tune."""
 
     def __init__(self) -> None:
-        self.events: list[Chord | Mark] = []
+        self.events: list[TuneChord | Mark] = []
         self.voices: dict[str, Voice] = {}
         self.layouts: list[str] = []  # the %%score directives
         self.programs: dict[int, int] = {}  # by MIDI channel
@@ -89,7 +89,7 @@ class Score:
         self.notes = self.slurs = self.strays = 0
         self.first_stray = ""
 
-    def add(self, event: Chord | Mark) -> None:
+    def add(self, event: TuneChord | Mark) -> None:
         if len(self.events) >= _MAX_EVENTS:
             raise InputError(f"more than {_MAX_EVENTS:,} notes, rests, barlines and signs")
         self.events.append(event)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from contigtools.errors import InputError
 from contigtools.formats.abc import values
-from contigtools.formats.abc.events import Chord, Mark, MarkKind, Pitch, Score, Voice
+from contigtools.formats.abc.events import Mark, MarkKind, Pitch, Score, TuneChord, Voice
 from contigtools.formats.abc.words import Words
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SIMULTANEOUS_NOTES
 from contigtools.music.meter import bar_quarters
@@ -34,14 +34,14 @@ class Music:
         self._score = score
         self._accidentals: dict[int, int] = {}  # in this bar
         self._decorations: list[str] = []  # for the next chord
-        self._chord: Chord | None = None  # the latest, grace notes included
-        self._timed: Chord | None = None  # the latest that takes time
+        self._chord: TuneChord | None = None  # the latest, grace notes included
+        self._timed: TuneChord | None = None  # the latest that takes time
         self._first_length = ""  # as written on the latest chord's first note
         self._grace = ""
-        self._graces: list[Chord] = []
+        self._graces: list[TuneChord] = []
         self._broken = ""  # the > or < before the next chord
         self._tuplets: list[_Tuplet] = []
-        self._slurs: list[Chord] = []  # where the open ones start
+        self._slurs: list[TuneChord] = []  # where the open ones start
         self._slurs_ahead = 0
         self._in_overlay = False
 
@@ -90,15 +90,15 @@ class Music:
                 self.mark("bar", "|")
             self._start(bar_quarters(self.voice.meter[0] or "4/4"))
 
-    def _chord_for(self, length: str) -> Chord:
+    def _chord_for(self, length: str) -> TuneChord:
         """The voice moves on by the length of a chord's first note."""
         if self.in_chord and self._chord and self._chord_begun:
             return self._chord
         self._chord_begun, self._first_length = True, length
         return self._start(values.scaled(self.voice.unit, length))
 
-    def _start(self, length: Ratio) -> Chord:
-        chord = self._chord = Chord(self.voice, length)
+    def _start(self, length: Ratio) -> TuneChord:
+        chord = self._chord = TuneChord(self.voice, length)
         self._score.add(chord)
         if self._slurs_ahead:
             self._slurs += [chord] * self._slurs_ahead
@@ -120,7 +120,7 @@ class Music:
         self._timed = chord
         return chord
 
-    def _break_rhythm(self, second: Chord) -> None:
+    def _break_rhythm(self, second: TuneChord) -> None:
         if self._timed:
             parts = 2 ** len(self._broken)
             long, short = (self._timed, second) if ">" in self._broken else (second, self._timed)

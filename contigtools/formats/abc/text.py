@@ -32,7 +32,7 @@ _ESCAPE = (
 )
 
 
-class Line(NamedTuple):
+class TuneLine(NamedTuple):
     number: int
     field: str  # its letter, "I" for a %% directive too; "" for music, free text or an empty line
     text: str
@@ -50,10 +50,10 @@ def decoded(data: bytes) -> str:
         raise InputError(f"abc-charset: ABC cannot be read as {charset[:40]!r}", line) from None
 
 
-def lines_of(text: str) -> Iterator[Line]:
+def lines_of(text: str) -> Iterator[TuneLine]:
     """Lines without their comments. A continued field is one line, and so is music that a mail
     program has broken within a note or a barline."""
-    first, pieces = Line(0, "%", ""), [""]
+    first, pieces = TuneLine(0, "%", ""), [""]
     for line in _bare_lines(text):
         continued = line.field == first.field == "w" and pieces[-1].endswith("\\")
         if first.field and (continued or line.field == "+"):
@@ -63,12 +63,12 @@ def lines_of(text: str) -> Iterator[Line]:
         ):
             pieces.append(line.text)
         else:
-            yield Line(first.number, first.field, "".join(pieces))
+            yield TuneLine(first.number, first.field, "".join(pieces))
             first, pieces = line, [line.text]
-    yield Line(first.number, first.field, "".join(pieces))
+    yield TuneLine(first.number, first.field, "".join(pieces))
 
 
-def _bare_lines(text: str) -> Iterator[Line]:
+def _bare_lines(text: str) -> Iterator[TuneLine]:
     block_end = ""  # of typeset text, PostScript and the like
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         line = line.strip()
@@ -85,7 +85,7 @@ def _bare_lines(text: str) -> Iterator[Line]:
         if "%" in line and (kept := _BEFORE_COMMENT.match(line)):
             line = kept[0].rstrip()
         field = _FIELD.match(line)
-        yield Line(number, field[1], field[2].strip()) if field else Line(number, "", line)
+        yield TuneLine(number, field[1], field[2].strip()) if field else TuneLine(number, "", line)
     if block_end and "|" in text.split("\n", opened)[-1]:
         raise InputError(f"{block_end} is missing, so the music below would be text", opened)
 

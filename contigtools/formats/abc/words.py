@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from contigtools.errors import InputError
-from contigtools.formats.abc.events import Chord
+from contigtools.formats.abc.events import TuneChord
 from contigtools.formats.abc.text import unescaped
 
 _MAX_ROWS = 99
@@ -18,13 +18,13 @@ _SYMBOL = r'"[^"]*"|![^!]*!|\S'
 class Words:
     def __init__(self, left_out: Counter[str]) -> None:
         self._left_out = left_out
-        self._waiting: list[tuple[Chord, int, bool]] = []  # with its bar, and if in an overlay
+        self._waiting: list[tuple[TuneChord, int, bool]] = []  # with its bar, and if in an overlay
         self._line_start = 0  # among the waiting notes
-        self._notes: list[tuple[Chord, int]] = []  # those that the latest words went to
+        self._notes: list[tuple[TuneChord, int]] = []  # those that the latest words went to
         self._bar = self._verse = self._rows = 0
         self._open_words: set[int] = set()  # verses whose last syllable had a hyphen
 
-    def add(self, chord: Chord, in_overlay: bool) -> None:
+    def add(self, chord: TuneChord, in_overlay: bool) -> None:
         self._waiting.append((chord, self._bar, in_overlay))
 
     def add_bar(self) -> None:
@@ -69,7 +69,7 @@ class Words:
         self._waiting = []
         self._line_start = self._verse = self._rows = 0
 
-    def _aligned(self, items: list[str], surplus: str) -> Iterator[tuple[Chord, str]]:
+    def _aligned(self, items: list[str], surplus: str) -> Iterator[tuple[TuneChord, str]]:
         self._rows += 1
         if self._rows > _MAX_ROWS:
             raise InputError(f"more than {_MAX_ROWS} lines of words under the same notes")
@@ -82,7 +82,7 @@ class Words:
                 self._left_out[surplus] += 1
 
 
-def _places(items: list[str], notes: list[tuple[Chord, int]]) -> list[int]:
+def _places(items: list[str], notes: list[tuple[TuneChord, int]]) -> list[int]:
     """The note that each item falls on, and then the first note left over."""
     places, place, bar = [0], 0, None  # the bar that the words have reached
     for item in items:

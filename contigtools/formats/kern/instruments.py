@@ -7,10 +7,24 @@ from contigtools.music.instruments import INSTRUMENTS, SINGER, instrument_of
 from contigtools.music.piece import Part
 from contigtools.notation.layout import Staff
 
-_NAMES = {each.code: each.name for each in reversed(INSTRUMENTS)} | dict.fromkeys(
-    ("Cvox", "soprn", "mezzo", "calto", "alto", "tenor", "barit", "bass"), SINGER.name
-)
-_CODE = re.compile(r"\*I(Cvox|[a-z][a-zA-Z]*)")
+_FURTHER_CODES = {
+    SINGER.name: "Cvox soprn mezzo calto alto ctenor tenor barit bass canto quinto sesto feme male",
+    "Piano": "forte clavi",
+    "Organ": "porta reedo",
+    "Viola": "viold violp viols violt",
+    "Cello": "violb",
+    "Double Bass": "viole",
+    "Flute": "flt_a flt_b",
+    "Recorder": "fltds fltda fltdt fltdb",
+    "Clarinet": "clara clarb clarp baset",
+    "Bassoon": "fag_c",
+    "Trumpet": "clrno cornt",
+    "Trombone": "tromb",
+}
+_NAMES = {each.code: each.name for each in reversed(INSTRUMENTS)} | {
+    code: name for name, codes in _FURTHER_CODES.items() for code in codes.split()
+}
+_CODE = re.compile(r"\*I(Cvox|[a-z][a-zA-Z_]*)")
 # The interval from sounding to written pitch, in steps and semitones.
 _TRANSPOSITION = re.compile(r"\*ITrd(-?[0-9]{1,2})c(-?[0-9]{1,2})")
 

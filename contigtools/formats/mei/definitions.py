@@ -15,6 +15,7 @@ from contigtools.formats.mei.values import alter_of, is_number, whole_number
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.vocabulary import METER_SYMBOLS
 from contigtools.limits import MAX_SPINES
+from contigtools.music.instruments import name_for_sound
 from contigtools.music.piece import Part
 from contigtools.music.written.values import summed_meter
 
@@ -210,7 +211,8 @@ def _player(element: Element) -> Part:
     get = ({} if sound is None else sound.attrib).get
     program = get("midi.instrnum", "")
     number = whole_number(program, "midi.instrnum") if is_number(program) else -1
-    instrument = get("midi.instrname", "").replace("_", " ")
+    sound_name = get("midi.instrname", "").replace("_", " ")
+    instrument = name_for_sound(sound_name) or sound_name
     return Part(name, instrument, number if 0 <= number < 128 else None)
 
 

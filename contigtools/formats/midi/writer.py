@@ -40,7 +40,6 @@ from contigtools.formats.midi.sounds import (
 )
 from contigtools.formats.midi.tracks import OutputTrack, file_bytes
 from contigtools.formats.midi.voicing import voice_tracks
-from contigtools.music.instruments import program_of
 from contigtools.music.piece import MidiEvent, Note, Part, Piece, Touch
 from contigtools.music.voices import Separation
 from contigtools.notation.sharing import shared_words
@@ -109,7 +108,6 @@ def _strands(
     """A played note keeps its channel's sound, unless it has a new player, as a written one has."""
     played = played_sounds(piece.notes, events)
     of_part = {part: sound for (part, _), sound in played.items()}  # for its written grace notes
-    programs = {voice: program_of(part) for voice, part in parts.items()}
     groups = {part: group.parts for group in separation.groups for part in group.parts}
     every, loudness = tuple({note.part for note in piece.notes}), Loudness(piece)
 
@@ -130,7 +128,8 @@ def _strands(
         sound = played[note.part, note.touch.channel] if note.touch else of_part.get(note.part)
         if sound and voice in separation.players:
             sound, note = None, replace(note, touch=note.touch and Touch(*note.touch[:3]))
-        notes[voice][sound or written(programs[voice], groups.get(note.part, every))].append(note)
+        sound = sound or written(parts[voice].program, groups.get(note.part, every))
+        notes[voice][sound].append(note)
     strands = []
     for voice in sorted(notes):
         for sound, its_notes in notes[voice].items():

@@ -4,6 +4,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from contigtools.formats.musicxml.markings import plain
+from contigtools.music.instruments import instrument_named, name_for_sound
 from contigtools.music.piece import Part
 
 # What notation programs write where the user chose no instrument.
@@ -23,9 +24,12 @@ def player_of(entry: Element) -> tuple[Part, bool]:
         )
     )
     number = int(program) if re.fullmatch("[0-9]{1,3}", program) else 0
+    meant = name_for_sound(sound)
+    if meant and instrument_named(instrument) != instrument_named(meant):
+        instrument = meant
     player = Part(
         "" if _PLACEHOLDER.fullmatch(name) else name,
-        sound or ("" if _PLACEHOLDER.fullmatch(instrument) else instrument),
+        "" if _PLACEHOLDER.fullmatch(instrument) else instrument,
         number - 1 if 1 <= number <= 128 else None,
     )
     return player, channel == "10" or entry.find("midi-instrument/midi-unpitched") is not None
