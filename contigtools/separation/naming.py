@@ -71,7 +71,8 @@ def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
     sources: Sequence[Part] = [piece.parts.get(part, Part()) for part in group.parts]
     if group.is_kept:
         name = title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
-        return sources[0]._replace(name=name, program=program_of(sources[0]))
+        kept = sources[0]._replace(name=name)
+        return kept._replace(program=program_of(kept))
     instrument = _shared(map(instrument_of, sources), None)
     named = instrument.name if instrument else ""
     if is_alone:

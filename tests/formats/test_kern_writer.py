@@ -68,9 +68,9 @@ def test_outside_readers_take_the_cases(path):
     for source in sources([str(path)]):
         piece = source.read()
         piece = separated(piece, "ga1")
-        text = text_of(piece)
-        assert values(read(text.encode(), "back")) == values(piece)
-        assert not list(outside_faults(text))
+        data = output_of(piece).data
+        assert values(read(data, "back")) == values(piece)
+        assert not list(outside_faults(data.decode(errors="replace")))
 
 
 @pytest.mark.parametrize("seed", range(20))

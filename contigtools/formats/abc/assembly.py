@@ -95,7 +95,7 @@ def _add_notes(piece: Piece, chords: list[TuneChord], part: int, layers: list[in
                     head = head._replace(marks=size_ornaments(head.marks, note, signature))
                 note.heads = (head,)
                 piece.notes.append(note)
-            if pitch.tied and duration:
+            if pitch.tied:
                 ties[chord.time + duration].append((pitch, note))
     for note, heads in later_heads.values():
         note.heads += tuple(heads)

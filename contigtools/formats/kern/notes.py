@@ -39,13 +39,11 @@ class NoteBuilder:
                 if not head.duration:
                     note.onset = max(time, spine.end)
                     self._graces.append((note.part, note.onset, -line, note))
-            if written.tied_on and head.duration:
-                waiting = self._ties.setdefault((time + head.duration, note.pitch), [])
+            if written.tied_on:
+                waiting = self._ties.setdefault((note.onset + note.duration, note.pitch), [])
                 waiting.append(note)
                 if len(waiting) > MAX_SIMULTANEOUS_NOTES:
                     raise InputError(f"more than {MAX_SIMULTANEOUS_NOTES} notes sound at once")
-            elif written.tied_on:
-                self._piece.left_out["ties with one end"] += 1
             places.append((note, len(note.heads) - 1))
         for (spine, written, _), place in zip(attacks, places, strict=True):
             if written.spans:

@@ -49,10 +49,13 @@ def text_event(kind: bytes, text: str) -> bytes:
     return kind + variable_length(len(data)) + data
 
 
+def raw_text(meta_event: bytes) -> str:
+    return decoded(meta_event[number_at(meta_event, 2)[1] :])
+
+
 def text_of(meta_event: bytes) -> str:
     """On one line, without the padding that some programs add."""
-    text = decoded(meta_event[number_at(meta_event, 2)[1] :])
-    return " ".join(text.split()).strip("\0 ")
+    return " ".join(raw_text(meta_event).split()).strip("\0 ")
 
 
 def with_utf8_text(message: bytes, encoding: str) -> bytes:
