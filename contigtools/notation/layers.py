@@ -80,6 +80,8 @@ class LineBuilder:
     def _add_note(self, voice: int, note: Note) -> None:
         """Join the chords of a layer that moves with the note, or else take a free layer."""
         heads = self._cut(note)
+        if is_graced := bool(note.heads) and not note.heads[0].duration:  # tied from a grace note
+            self._graces.append((voice, note))
         for line in self._lines:
             at = bisect_left(line, note.onset, key=_time)
             if at < len(line) and line[at].time == note.onset and _fits(note, heads, line[at:]):
@@ -91,7 +93,7 @@ class LineBuilder:
         for index, head in enumerate(heads):
             if at + index == len(line):
                 line.append(Chord(time, head.duration, head.rhythm, []))
-            notehead = Notehead(note, head.marks, index > 0, index < len(heads) - 1)
+            notehead = Notehead(note, head.marks, is_graced or index > 0, index < len(heads) - 1)
             self._attach(line[at + index], voice, notehead, head)
             time += head.duration
 
@@ -117,7 +119,7 @@ class LineBuilder:
         for head in note.heads or (Head(note.duration),):
             end, index = time + head.duration, grid.index(time)
             is_true = head.rhythm and ticks_of(head.rhythm, grid.quarter) == head.duration
-            if is_true and end <= grid.measures[index].end:
+            if is_true and head.duration and end <= grid.measures[index].end:
                 heads.append(head)
                 time = end
             is_first = True
@@ -141,7 +143,8 @@ class LineBuilder:
                 above = chords[-1].heads[-1].note if chords else None
                 if not above or above.grace_order != note.grace_order or above.pitch == note.pitch:
                     chords.append(Chord(time, 0, head.rhythm, []))
-                self._attach(chords[-1], voice, Notehead(note, head.marks, False, False), head)
+                notehead = Notehead(note, head.marks, False, note.duration > 0)
+                self._attach(chords[-1], voice, notehead, head)
             placed.setdefault(self._layer_for_graces(time, note.pitch), []).extend(chords)
         return [placed.get(layer, []) for layer in range(len(self._lines))]
 

@@ -1,3 +1,4 @@
+import re
 from typing import get_args
 
 import pytest
@@ -20,4 +21,6 @@ def test_a_grace_note_that_is_tied_to_its_note_is_one_with_it(source):
     result = contigtools.separate(source, policy="ga1")
     for data in source, *map(result.to_bytes, get_args(OutputFormat)):
         assert timed(data) == [(0, 1, 60), (1, 1, 64)]
-    assert b"[8e" in result.to_bytes("kern")
+    kern = result.to_bytes("kern")
+    assert re.search(rb"\[\d+eq+\n4e\]", kern)
+    assert contigtools.separate(result.to_bytes("musicxml")).to_bytes("kern").count(b"eq") == 1

@@ -122,6 +122,8 @@ def test_each_instrument_is_separated_as_it_would_be_alone(seed, options):
     chance = random.Random(seed)
     alone = [random_piece(chance, voices=3, notes=12) for _ in range(2)]
     notes = [Note(n.onset, n.duration, n.pitch, p) for p in (1, 2) for n in alone[p - 1].notes]
+    for note in (note for piece in alone for note in piece.notes):
+        note.part = 1  # `double` heeds the staves
     both = Piece("duo", 1, notes, 99, parts={1: Part("Harp"), 2: Part("Organ")})
     found, before = contigtools.separate(both, **options).notes, 0
     for part, piece in enumerate(alone, 1):

@@ -31,6 +31,7 @@ class Strand:
     sound: Sound
     keys: list[HeldKey]
     depth: int = 0  # 1 and up for notes that lie inside others
+    part: int = 0  # of the source, if all its notes have the same
 
     def __post_init__(self) -> None:
         # Pedal presses at the tick of a release: those that catch the note, and the others.

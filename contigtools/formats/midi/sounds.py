@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from contigtools.formats.midi.keys import HeldKey
 from contigtools.formats.midi.messages import (
@@ -37,6 +38,7 @@ class Sound:
         self.events = events
         self.channel = channel  # the one that it had in the source
         self.is_played = is_played
+        self.owners: Sequence[int] = ()  # the part that each event had in the source
         self.is_bound = any(_joins_notes(data) for _, data in events)  # a copy would differ
         self._times = [time for time, _ in events]
         self._programs = [place for place, (_, data) in enumerate(events) if data[0] == PROGRAM]
@@ -72,11 +74,24 @@ class Sound:
         return self.events[press][1][1] == _SUSTAIN and press in self.repeatable
 
     def programs(self, keys: Iterable[HeldKey] | None = None) -> set[int]:
-        """The places of the program changes: all, or those that these keys are struck under."""
+        """The places of the program changes: all, or those in force while these keys are down."""
         if keys is None or not self._programs:
             return set(self._programs)
-        counts = {bisect_left(self._programs, self.places(key)[0]) for key in keys}
-        return {self._programs[count - 1] for count in counts if count}
+        spans = {
+            tuple(bisect_left(self._programs, place) for place in self.places(key)) for key in keys
+        }
+        return {place for down, up in spans for place in self._programs[max(down - 1, 0) : up]}
+
+    def overruled(self, part: int) -> dict[int, int]:
+        """The part's program changes that another track's undo at once, by the places of those."""
+        found = {}
+        for _, tick in groupby(self._programs if self.owners else (), self._times.__getitem__):
+            *earlier, last = tick
+            own = [place for place in earlier if self.owners[place] == part]
+            differs = own and self.events[own[-1]] != self.events[last]
+            if differs and self.owners[last] != part and last in self.repeatable:
+                found[last] = own[-1]
+        return found
 
     @cached_property
     def repeatable(self) -> set[int]:
@@ -131,6 +146,7 @@ def played_sounds(notes: list[Note], events: list[MidiEvent]) -> dict[tuple[int,
                 acting = controls[channel] if has_ports else _acting_on(part, controls[channel])
                 bare = tuple((e.time, bytes([e.data[0] & 0xF0]) + e.data[1:]) for e in acting)
                 sound = alike.setdefault(bare, Sound(bare, None if alike else channel, True))
+                sound.owners = [event.part for event in acting] if has_ports else ()
                 sound.is_bound |= sound.channel in addressed
             sounds[part, channel] = sound
     return sounds

@@ -12,18 +12,31 @@ from contigtools.formats.midi.tracks import OutputTrack
 _MOST_ECHOES = 16  # tracks that repeat a channel's events; there may be thousands of streams
 
 
-def voice_tracks(plan: Plan, with_drums: set[int]) -> dict[tuple[int, int], OutputTrack]:
-    """By voice and port, from the top. `with_drums` are the channels that have drum strokes."""
+def voice_tracks(
+    plan: Plan, with_drums: set[int]
+) -> tuple[dict[tuple[int, int], OutputTrack], list[OutputTrack]]:
+    """By voice and port, from the top. `with_drums` are the channels that have drum strokes.
+
+    Where a source's track chose a program that another overruled, so does the voice's, for software
+    that reads each track on its own. The further tracks, which must come later, overrule it again.
+    """
     tracks: dict[tuple[int, int], OutputTrack] = {}
+    overruling: dict[int, OutputTrack] = {}
     uses = Counter(strand.sound for strands in plan.strands.values() for strand in strands)
     for channel, strands in plan.strands.items():
         port, number = divmod(channel, CHANNELS)
         sound = strands[0].sound
         all_programs = uses[sound] == 1 or sound.is_bound or channel in with_drums
+        withheld: set[int] = set()
         for strand, places in zip(strands, _dealt(strands, all_programs), strict=True):
+            own = sound.overruled(strand.part) if strand.part and channel not in with_drums else {}
+            withheld |= places & own.keys()
             track = tracks.setdefault((strand.voice, port), OutputTrack(port))
-            _fill(track, strand, places, number)
-    return dict(sorted(tracks.items()))
+            _fill(track, strand, {own.get(place, place) for place in places}, number)
+        if withheld:
+            track = overruling.setdefault(port, OutputTrack(port))
+            _fill(track, Strand(0, sound, []), withheld, number)
+    return dict(sorted(tracks.items())), list(overruling.values())
 
 
 def _dealt(strands: list[Strand], all_programs: bool) -> list[set[int]]:

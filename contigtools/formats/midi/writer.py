@@ -64,13 +64,14 @@ def write(piece: Piece, separation: Separation, *, fore: int = 0, alone: bool = 
     elif fore:
         strands = [_balanced(strand, strand.voice == fore) for strand in strands]
     plan = allocate(strands, reserved=strokes | addressed_channels(events), idle=in_use)
-    voiced = voice_tracks(plan, with_drums=strokes)
+    voiced, overruling = voice_tracks(plan, with_drums=strokes)
     _add_lyrics(piece, voices, voiced, clock)
     conductor = OutputTrack()
     _name(piece, conductor, voiced, parts)
     tracks = [
         *setup_tracks(events, conductor, plan.copied_ports),
         *voiced.values(),
+        *overruling,
         *pass_on(events, conductor, _tracks_of_parts(piece, voices, voiced), plan.strands),
     ]
     devices = {event.port: event.data for event in events if event.data.startswith(DEVICE_NAME)}
@@ -136,7 +137,9 @@ def _strands(
             keys = keys_of(its_notes, clock, touch_of)
             is_line = separation.lines and its_notes[0].part not in separation.kept_parts
             layers = unnested(one_at_a_time(keys) if is_line else keys)
-            strands += [Strand(voice, sound, keys, depth) for depth, keys in enumerate(layers)]
+            part, *others = {note.part for note in its_notes}
+            part = 0 if others else part
+            strands += [Strand(voice, sound, keys, at, part) for at, keys in enumerate(layers)]
     return strands
 
 

@@ -1,4 +1,5 @@
 import random
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -280,3 +281,21 @@ def test_running_out_of_ports_is_reported():
     data, report = write(piece, Separation.of(range(1, 243)))
     assert report.notices[0].endswith("may not sound the same: 2")
     assert notes_of(read(data, "test")) == notes_of(piece)
+
+
+def test_programs_stay_for_software_that_reads_each_track_on_its_own():
+    import pretty_midi
+
+    def by_track(data):
+        instruments = pretty_midi.PrettyMIDI(BytesIO(data)).instruments
+        return sorted((note.pitch, each.program) for each in instruments for note in each.notes)
+
+    def chord(*pitches):
+        return [(4, on(pitch)) for pitch in pitches] + [(8, off(pitch)) for pitch in pitches]
+
+    held = [(0, program(28, 1)), (4, on(40, 1)), (4, on(47, 1)), (6, program(5, 1))]
+    held += [(8, off(40, 1)), (8, off(47, 1))]
+    source = midi([(0, program(66)), *chord(72, 76)], [(0, program(26)), *chord(55, 60)], held)
+    result = contigtools.separate(source, policy="ga1").to_bytes("midi")
+    assert by_track(result) == by_track(source)
+    assert not differences(source, result)
