@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
-from contigtools.formats.midi.messages import LYRIC, number_at
+from contigtools.formats.midi.messages import LYRIC, raw_text, text_of
 from contigtools.music.piece import MidiEvent, Piece
-from contigtools.music.text import decoded
 
 _NEAR = 8  # to the quarter note: an event further from any note has none
 
 
 def with_lyrics(source: Piece, score: Piece) -> Piece:
     """`score` is the notated `source`. Words of no part go to the one that keeps their time."""
-    events: dict[int, list[MidiEvent]] = defaultdict(list)
+    events: dict[tuple[int, int], list[MidiEvent]] = defaultdict(list)  # by part and verse
+    verses: Counter[tuple[int, int]] = Counter()  # the syllables of one tick are verses
     for event in source.midi_events or ():
         if event.data.startswith(LYRIC):
-            events[event.part].append(event)
+            is_sung = bool(text_of(event.data).strip("/\\-"))
+            events[event.part, verses[event.part, event.time] * is_sung].append(event)
+            verses[event.part, event.time] += is_sung
     if not events:
         return score
     tops: dict[int, dict[int, int]] = defaultdict(dict)  # by part and onset, the highest note
@@ -33,24 +35,25 @@ def with_lyrics(source: Piece, score: Piece) -> Piece:
         return tops[part][onset] if abs(onset - time) * _NEAR <= source.ticks_per_quarter else None
 
     notes, left_out = list(score.notes), score.left_out.copy()
-    for part, own in events.items():
+    for (part, verse), own in events.items():
         sung = _syllables(own)
         if tops and part not in tops:
             met = {n: sum(note_at(n, time) is not None for time, _ in sung) for n in tops}
             part = max(tops, key=lambda n: met[n] / (len(sung) + len(tops[n])))
         for time, text in sung:
             found = note_at(part, time) if tops else None
-            if found is None or notes[found].heads[0].lyrics:
+            if found is None or len(notes[found].heads[0].lyrics) > verse:
                 left_out["syllables without a note"] += 1
                 continue
             first, *others = notes[found].heads
-            notes[found] = replace(notes[found], heads=(first._replace(lyrics=(text,)), *others))
+            lyrics = *first.lyrics, *[""] * (verse - len(first.lyrics)), text
+            notes[found] = replace(notes[found], heads=(first._replace(lyrics=lyrics), *others))
     return replace(score, notes=notes, left_out=left_out)
 
 
 def _syllables(events: list[MidiEvent]) -> list[tuple[int, str]]:
     """Hyphenated as in **text. Spaces end words; in a file without them, hyphens join words."""
-    texts = [decoded(event.data[number_at(event.data, 2)[1] :]) for event in events]
+    texts = [raw_text(event.data) for event in events]
     texts = [text.replace("/", " ").replace("\\", " ").replace("\0", "") for text in texts]
     has_spaces = any(text != text.strip() for text in texts)
     syllables, goes_on = [], False

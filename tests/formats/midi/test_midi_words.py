@@ -47,4 +47,4 @@ def test_words_stand_under_the_singers_notes(texts, has_own_track, format):
 def test_words_of_one_tick_are_verses_and_those_without_a_note_are_counted():
     text = words((0, "One "), (0, "Two "), (4, "go "), (4, "stay "), (40, "late "))
     expected = [(72, "One", "Two"), (74, "go", "stay")]
-    assert sung(midi(text, TUNE)) == (expected, {"MIDI lyrics": 1})
+    assert sung(midi(text, TUNE)) == (expected, {"syllables without a note": 1})
