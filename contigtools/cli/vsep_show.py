@@ -209,14 +209,14 @@ class _Drawing:
         from contigtools.pictures.roll import build
 
         as_it_is = self._shows_source(piece)
-        recorded = None if self.anew else piece.recorded
+        recorded, corrected = None if self.anew else piece.recorded, corrected_voices(piece)
         if not self.source_parts:
             check_no_gaps(piece)
         if as_it_is:
             separation = _parts_as_voices(piece)
-        elif recorded and corrected_voices(piece):
-            mended = mend(piece, recorded)
-            separation = replace(mended, policy=recorded.policy)
+        elif corrected and not (self.parts or self.merge):
+            separation = mend(piece, corrected, self.policy)
+            separation = separation if self.policy else replace(separation, policy=corrected.policy)
         elif recorded and recorded.is_connected:
             separation = recorded
         elif self.references and not self.anew:

@@ -17,12 +17,11 @@ from contigtools.errors import InputError
 from contigtools.metrics.evaluation import evaluate, links_of
 from contigtools.metrics.reference import Reference
 from contigtools.music import meter
-from contigtools.music.hands import LAYERS
 from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Separation
 from contigtools.notation.notating import notate
 from contigtools.notation.palette import hand_color, voice_color
-from contigtools.separation.groups import is_for_two_hands, is_line, members, notes_by_part
+from contigtools.separation.groups import is_for_two_hands, is_line, notes_by_part
 from contigtools.separation.naming import by_hand, parts_of_voices
 from contigtools.separation.observing import View, views
 from contigtools.timing.interpolation import through
@@ -77,10 +76,11 @@ class Roll:
     bars: list[Span] = field(default_factory=list)
     contigs: list[Span] = field(default_factory=list)
     names: dict[int, str] = field(default_factory=dict)  # of the lines, if they are voices
-    hand_colors: dict[int, str] = field(default_factory=dict)  # of the voices that keyboards have
 
     def color(self, line: int) -> str:
-        return self.hand_colors.get(line) or voice_color(line)
+        """Hands have colours of their own, unless other instruments would share them."""
+        is_piano = self.kind == "voice" and self.separation.hands[0] and not self.separation.groups
+        return hand_color(line) if is_piano else voice_color(line)
 
 
 def build(
@@ -163,7 +163,6 @@ def build(
         bar_spans,
         _contig_spans(cut[0], separation, clock) if cut else [],
         names,
-        _hand_colors(piece, separation) if kind == "voice" else {},
     )
     return _excerpt(roll, *bars) if bars else roll
 
@@ -213,17 +212,6 @@ def _can_judge(piece: Piece, separation: Separation) -> bool:
     if len(parts) < 2 or is_grand_staff or separation.groups or any(separation.hands):
         return False
     return all(map(is_line, parts.values()))
-
-
-def _hand_colors(piece: Piece, separation: Separation) -> dict[int, str]:
-    colors: dict[int, str] = {}
-    before = 0
-    for _, positions in members(piece, separation.groups):
-        colors = {voice: color for voice, color in colors.items() if voice <= before}
-        if separation.hands[positions[0]]:
-            colors |= {before + voice: hand_color(voice) for voice in range(1, 2 * LAYERS + 1)}
-        before = max(separation.voices[position] for position in positions)
-    return colors
 
 
 def _title(piece: Piece) -> str:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
 from contigtools.music.hands import hand_of_pin
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
-from contigtools.separation.policy import Linking
+from contigtools.separation.observing import View
+from contigtools.separation.policy import Guidance, Linking, Policy
 from contigtools.separation.settings import Settings
-from contigtools.separation.texture import Texture
 
 
 def corrected_voices(piece: Piece) -> Separation | None:
@@ -25,6 +25,8 @@ def voices_to_keep(piece: Piece, settings: Settings) -> Separation | None:
     """The corrected voices, unless the settings ask for voices of another kind."""
     earlier = corrected_voices(piece)
     if not earlier or settings.double or settings.lines or settings.players:
+        return None
+    if not settings.policy.heeds("pins") and settings.policy.name != earlier.policy:
         return None
     return earlier if any(earlier.hands) == settings.policy.heeds("--piano") else None
 
@@ -72,10 +74,15 @@ def confined(
     return voices
 
 
-def confined_hands(
-    linking: Linking, earlier: Sequence[int], pins: Mapping[int, int], texture: Texture
-) -> Linking:
-    """A piano's voices, changed only as far as it follows from the pins that they break."""
-    broken = [at for at, pin in pins.items() if pin not in (earlier[at], -hand_of_pin(earlier[at]))]
-    voices = confined(earlier, linking.voices, broken, texture.onsets, texture.ends)
+def confined_hands(linking: Linking, policy: Policy, view: View, guidance: Guidance) -> Linking:
+    """A piano's kept voices, with the difference that their broken pins make to `linking`."""
+    voices, texture = guidance.kept or [], view.texture
+    met = {at: p for at, p in guidance.pins.items() if p in (voices[at], -hand_of_pin(voices[at]))}
+    if broken := guidance.pins.keys() - met.keys():
+        without = policy.link(texture, view.contigs, guidance._replace(pins=met)).voices
+        proposed = [
+            new if new != without[at] or at in broken else voices[at]
+            for at, new in enumerate(linking.voices)
+        ]
+        voices = confined(voices, proposed, broken, texture.onsets, texture.ends)
     return linking._replace(voices=voices, hands=list(map(hand_of_pin, voices)))

@@ -72,7 +72,7 @@ def separate(piece: Piece, settings: Settings) -> Separated:
             linking = settings.policy.link(view.texture, view.contigs, guidance)
         is_cut = len(linking.order) < len(view.contigs) - 1 or settings.min_confidence > 0
         if guidance.kept and linking.hands and not is_cut:
-            linking = confined_hands(linking, guidance.kept, guidance.pins, view.texture)
+            linking = confined_hands(linking, settings.policy, view, guidance)
         answers.add(view, linking, is_cut, is_mended=guidance.kept is not None and not is_cut)
         streams |= is_cut
     if groups and all(group.is_kept for group in groups):

@@ -78,3 +78,14 @@ def test_a_hand_pin_changes_only_its_surroundings(fugue):
     changed = changes(piece, {at: -2}, piano=True)
     assert changed[at] > 4
     assert all(abs(other - at) < 30 for other in changed)
+
+
+def test_a_pin_does_not_undo_an_earlier_exchange_of_the_hands(fugue):
+    piece = separated(fugue, "neural", piano=True)
+    voices = [(voice + 3) % 8 + 1 for voice in piece.recorded.voices]
+    piece = with_voices(piece, voices, hands=[3 - hand for hand in piece.recorded.hands])
+    changed = changes(
+        piece, {at: -piece.recorded.hands[at] for at in (0, 40)} | {80: 7}, piano=True
+    )
+    assert changed[80] == 7
+    assert len(changed) < 20

@@ -50,7 +50,7 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
         check_pins(notes, ranks, count, guidance)
         rank_of = np.argsort(numbers)
         pins = {note: int(rank_of[voice - 1]) for note, voice in guidance.pins.items()}
-        ranks = obey_pins(scores, hints, ranks, pins)
+        ranks = obey_pins(scores, None if guidance.kept else hints, ranks, pins)
         if guidance.voices and not guidance.kept:
             ranks = _spread(scores, ranks, guidance, pins)
 
