@@ -13,6 +13,8 @@ from contigtools.separation.observing import View
 from contigtools.separation.policy import Guidance, Linking, Policy
 from contigtools.separation.settings import Settings
 
+SEAT_COST = 8.0  # nats for each note that an arrangement takes out of its corrected voice
+
 
 def corrected_voices(piece: Piece) -> Separation | None:
     """The whole voices that the piece came with, if it has pins too."""
@@ -22,7 +24,7 @@ def corrected_voices(piece: Piece) -> Separation | None:
 
 
 def voices_to_keep(piece: Piece, settings: Settings) -> Separation | None:
-    """The corrected voices, unless the settings ask for voices of another kind."""
+    """The corrected voices, unless the settings ask for an arrangement or another policy's."""
     earlier = corrected_voices(piece)
     if not earlier or settings.double or settings.lines or settings.players:
         return None
@@ -37,6 +39,19 @@ def within_group(voices: Sequence[int], voices_before: int, asked: int | None) -
     own = [voice - before for voice in voices]
     count = max(own, default=0)
     return own if count <= MAX_SIMULTANEOUS_NOTES and asked in (None, count) else None
+
+
+def corrected_seats(
+    piece: Piece, view: View, voices_before: int, asked: int | None, count: int
+) -> list[list[float]] | None:
+    """Each note's cost in each of an arrangement's `count` voices, if it has corrected ones."""
+    earlier = corrected_voices(piece)
+    if not earlier or any(earlier.hands):
+        return None
+    own = within_group([earlier.voices[at] for at in view.positions], voices_before, asked)
+    if not own or max(own) > count:
+        return None
+    return [[SEAT_COST * (seat != voice) for seat in range(1, count + 1)] for voice in own]
 
 
 def confined(

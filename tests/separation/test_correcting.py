@@ -89,3 +89,15 @@ def test_a_pin_does_not_undo_an_earlier_exchange_of_the_hands(fugue):
     )
     assert changed[80] == 7
     assert len(changed) < 20
+
+
+@pytest.mark.parametrize("options", [{"lines": True}, {"players": "flute,oboe,bassoon"}])
+def test_an_arrangement_keeps_to_corrected_voices(fugue, options):
+    piece = separated(fugue, "neural")
+    upside_down = [4 - voice for voice in piece.recorded.voices]
+    assert changes(with_voices(piece, upside_down), {0: upside_down[0]}, **options) == {}
+
+
+def test_another_policy_s_name_is_not_put_to_corrected_voices(fugue):
+    with pytest.raises(contigtools.InputError, match="need --policy neural"):
+        changes(separated(fugue, "neural"), {0: 1}, policy="ga1")

@@ -15,6 +15,7 @@ from contigtools.separation.arranging import closed_score, thinning
 from contigtools.separation.arranging.markings import for_players
 from contigtools.separation.arranging.seating import lead_with_the_tune, seats
 from contigtools.separation.arranging.words import with_words
+from contigtools.separation.correcting import corrected_seats
 from contigtools.separation.groups import members
 from contigtools.separation.observing import View, guidance_for, observe
 from contigtools.separation.policy import Guidance
@@ -96,6 +97,8 @@ class Arrangement:
         if not (view.positions and settings.voices):
             return guidance
         guidance = guidance._replace(lines=settings.lines)
+        if kept := corrected_seats(self.piece, view, voices_before, self._voices, settings.voices):
+            return guidance._replace(seats=kept)
         is_thick = self._key(view.group) in self._thick
         if not (settings.players or is_thick or (settings.doubles and settings.use_staves)):
             return guidance

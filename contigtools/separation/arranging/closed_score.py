@@ -162,5 +162,7 @@ def doubled(piece: Piece, shared: Iterable[int]) -> Piece:
     def twin(note: Note) -> Note:
         return replace(note, heads=tuple(head._replace(spans=()) for head in note.heads), pin=0)
 
+    shared = list(shared)
     twins = [twin(piece.notes[position]) for position in shared]
-    return replace(piece, notes=piece.notes + twins, recorded=None) if twins else piece
+    recorded = piece.recorded and piece.recorded.of_notes([*range(len(piece.notes)), *shared])
+    return replace(piece, notes=piece.notes + twins, recorded=recorded) if twins else piece

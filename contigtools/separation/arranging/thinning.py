@@ -212,8 +212,9 @@ def with_cuts(piece: Piece, cuts: Cuts) -> Piece:
         if heirs := gone.heads and chords.get(_chord_of(gone)):
             heir = min(heirs, key=lambda other: abs(notes[other].pitch - gone.pitch))
             notes[heir] = _with_markings(notes[heir], gone)
-    kept = [note for position, note in enumerate(notes) if position not in cuts.dropped]
-    return replace(piece, notes=kept, left_out=+left_out, recorded=None)
+    kept = [position for position in range(len(notes)) if position not in cuts.dropped]
+    recorded = piece.recorded and piece.recorded.of_notes(kept)
+    return replace(piece, notes=[notes[at] for at in kept], left_out=+left_out, recorded=recorded)
 
 
 def _chord_of(note: Note) -> tuple[int, ...]:
