@@ -188,7 +188,7 @@ def test_an_output_file_is_replaced_whole_or_not_at_all(run, tmp_path):
         ("--stop 75", "0<=x<=1"),
         ("--stop nan", "0 to 1"),
         ("--policy best", "simims"),
-        ("--split --to tsv", "for kern output"),
+        ("--split --to tsv", "give -o DIR/"),
         ("--to musicxml b.krn", "holds one piece"),
         ("--from midi", "MIDI"),
     ],

@@ -29,7 +29,7 @@ class Cuts:
 
     def __init__(self) -> None:
         self.ends: dict[int, int] = {}  # of the notes that are shortened
-        self.dropped: dict[int, str] = {}  # with what each is counted as
+        self.dropped: dict[int, str] = {}  # with what each is counted as, if it is a loss
 
 
 def most_at_once(texture: Texture) -> int:
@@ -167,16 +167,23 @@ def overlaps(piece: Piece, voices: Mapping[int, int]) -> Cuts:
     """What still sounds together in a voice, such as a player's legato."""
     cuts, notes = Cuts(), piece.notes
     latest: dict[int, int] = {}
+    copies = Counter(_source_note(notes[position]) for position in voices)  # of shared notes
     timed = (position for position in voices if notes[position].duration)
     for position in sorted(timed, key=lambda position: reading_order(notes[position])):
         onset, before = notes[position].onset, latest.get(voices[position])
         if before is not None and notes[before].onset == onset:
-            cuts.dropped[position] = "inner notes"
+            twin = _source_note(notes[position])
+            copies[twin] -= 1
+            cuts.dropped[position] = "" if copies[twin] else "inner notes"
             continue
         if before is not None and notes[before].onset + notes[before].duration > onset:
             cuts.ends[before] = onset
         latest[voices[position]] = position
     return cuts
+
+
+def _source_note(note: Note) -> tuple[object, ...]:
+    return note.onset, note.pitch, note.part, note.layer, note.touch, note.played
 
 
 def with_single_graces(piece: Piece, voices: Mapping[int, int]) -> Piece:
@@ -202,7 +209,7 @@ def with_cuts(piece: Piece, cuts: Cuts) -> Piece:
     for position, end in cuts.ends.items():
         notes[position] = shortened(notes[position], end - notes[position].onset)
     left_out["ends of held notes"] += len(cuts.ends)
-    left_out.update(cuts.dropped.values())
+    left_out.update(filter(None, cuts.dropped.values()))
     chords: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for position, note in enumerate(notes):
         if position not in cuts.dropped:
