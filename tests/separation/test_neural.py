@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -311,3 +312,10 @@ def test_streams_in_tsv_are_separated_afresh(fugue, policy):
     stopped = contigtools.separate(fugue, stop=0.5).to_bytes("tsv")
     again, whole = (contigtools.separate(music, policy=policy) for music in (stopped, fugue))
     assert contigtools.evaluate(again).right_links == contigtools.evaluate(whole).right_links
+
+
+def test_double_does_not_share_out_the_opening_of_a_fugue_on_one_track(fugue):
+    piece = next(contigtools.read(fugue))
+    track = [Note(note.onset, note.duration, note.pitch, 1) for note in piece.notes]
+    result = contigtools.separate(replace(piece, notes=track), voices=3, double=True)
+    assert len(result.notes) - len(track) < 5

@@ -87,8 +87,13 @@ def is_thick(texture: Texture, count: int) -> bool:
     return sum(depth > count for depth in depths) > LEAST_SURPLUS * len(depths)
 
 
-def is_shared_staff(piece: Piece, staff: SourceStaff) -> bool:
-    """Whether it is one staff of the source, where every voice sings unless told not to."""
+def is_shared_staff(piece: Piece, staff: SourceStaff, players: Sequence[Performer]) -> bool:
+    """Whether it is one staff of the source, where every voice sings unless told not to.
+
+    A track or a table is no staff unless singers are named: it could be a fugue as well.
+    """
+    if not (players or is_notated(piece)):
+        return False
     parts = {piece.notes[position].part for position in staff.positions}
     return len(parts) == 1 and len(staff.ranks) <= MOST_ON_A_STAFF
 
@@ -99,7 +104,7 @@ def shared_notes(
     """The positions of the notes that a further voice takes, once for each such voice."""
     count = len(staff.ranks)
     texture, positions = observe(piece, staff.positions)
-    if not is_shared_staff(piece, staff):
+    if not is_shared_staff(piece, staff, players):
         return [positions[note] for note in policy.shared_notes(texture, count)[1]]
     # Of two notes for three voices, one goes to the two that are alike, else to the likeliest.
     own = players[staff.ranks.start : staff.ranks.stop]

@@ -41,7 +41,7 @@ def seats(
         for position in staff.positions
     }
     for staff in staves:
-        is_read = is_closed and is_shared_staff(piece, staff)
+        is_read = is_closed and is_shared_staff(piece, staff, players)
         for position, (seat, cost) in (_places if is_read else _in_order)(piece, staff).items():
             for rank in staff.ranks:
                 costs[position][rank] += cost * (rank != seat)
