@@ -10,8 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.tools.bench.groups import FAILS, GROUPS
+from tests.tools.bench import groups, jobs
+from tests.tools.bench.groups import FAILS
 from tests.tools.bench.timing import ROOT
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        *(groups.headline, groups.repertoire, groups.commands, groups.inputs, groups.outputs),
+        *(groups.piano, jobs.jobs, jobs.notation, groups.scale, groups.density),
+    )
+}
 
 parser = ArgumentParser(description=__doc__)
 parser.add_argument("--corpus", type=Path, required=True)

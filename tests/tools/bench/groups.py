@@ -143,9 +143,3 @@ def scale():
 def density():
     scores = [("20 voices", 20, 10_000), ("40 voices", 40, 10_000)]
     return growth("10,000 notes", scores, POLICIES)
-
-
-GROUPS = {
-    group.__name__: group
-    for group in (headline, repertoire, commands, inputs, outputs, piano, scale, density)
-}
