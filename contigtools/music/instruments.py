@@ -99,7 +99,8 @@ def instrument_of(part: Part) -> Instrument | None:
     sounding = Instrument(part.program) if part.program else None
     if sounding and sounding.name == SINGER.name:
         sounding = SINGER
-    if named and sounding and not sounding.is_keyboard and (named == SINGER or named.is_keyboard):
+    is_doubtful = named and (named == SINGER or named.is_keyboard)
+    if is_doubtful and sounding and not (sounding == SINGER or sounding.is_keyboard):
         return sounding  # a "Bass" that is plucked, or a "Piano" that a sequencer named
     return named or sounding
 

@@ -98,7 +98,7 @@ def is_for_two_hands(part: Part) -> bool:
 def title_of_part(piece: Piece, number: int) -> str:
     """Where the source names nothing, words tell a singer, and two staves a keyboard."""
     part, below = (piece.parts.get(each, Part()) for each in (number, number + 1))
-    if part.name or part.instrument or part.program:
+    if part.name or part.instrument or part.program or piece.midi_events is not None:
         return title_of(part)
     if any(note.part == number and _is_sung(note) for note in piece.notes):
         return SINGER.name

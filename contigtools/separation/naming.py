@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from contigtools.music.hands import HAND_NAMES
-from contigtools.music.instruments import instrument_of, program_of, title_of
+from contigtools.music.instruments import instrument_of, program_of
 from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Group, Separation
 from contigtools.separation.groups import members, title_of_part
@@ -73,13 +73,14 @@ def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
         name = title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
         kept = sources[0]._replace(name=name)
         return kept._replace(program=program_of(kept))
-    instrument = _shared(map(instrument_of, sources), None)
+    played = map(instrument_of, sources)
+    instrument = _shared(played if is_alone else filter(None, played), None)
     named = instrument.name if instrument else ""
     if is_alone:
         name = named or "Voice"
     else:
-        name = _shared(filter(None, map(title_of, sources)), "") or named
-        name = name or title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
+        titles = {title_of_part(piece, part) for part in group.parts} - {""}
+        name = _shared(titles, named) or ("Voice" if titles else f"Part {group.parts[0]}")
     return Part(
         name,
         _shared((part.instrument for part in sources), named),

@@ -151,6 +151,7 @@ def test_a_percussion_clef_drops_pitches_only_on_a_drum():
         ("Fl.", "Flute", "", 74, ("Flute", 73)),
         ("Alto", "ARIA Player", "voice.alto", 53, ("Voice", 52)),
         ("Alto", "Piano", "keyboard.piano", 1, ("", None)),
+        ("", "Choir Aahs", "", 53, ("", 52)),
         ("Alto", "Instrument 2", "", 1, ("", None)),
         ("Left hand", "Piano", "", 1, ("Piano", 0)),
         ("", "Piano", "", 0, ("Piano", None)),

@@ -109,6 +109,7 @@ def test_new_voices_are_named_after_their_instrument():
     names = contigtools.separate(BAND).names
     assert names == dict(enumerate(["Flute", "Piano 1", "Piano 2", "Piano 3", "Bass"], 1))
     assert contigtools.separate(BAND, merge=True).names[1] == "Voice 1"
+    assert contigtools.separate(BAND, part=[2, 3], merge=True).names[2] == "Voice 1"
 
 
 def test_instruments_of_one_name_number_their_voices_through():

@@ -46,6 +46,7 @@ def test_an_unnamed_song_has_a_voice_and_a_piano(name, groups):
         (Part("BASSVS"), "Voice"),
         (Part("Piano", program=36), "Slap Bass"),
         (Part("Organ", program=6), "Organ"),
+        (Part("Piano", program=52), "Piano"),
         (Part("Marimba"), "Marimba"),
     ],
 )
@@ -66,6 +67,11 @@ def test_instruments(part, name):
 )
 def test_a_sound_has_a_name(sound, name):
     assert name_for_sound(sound) == name
+
+
+def test_a_keyboard_may_be_named_on_one_staff_only():
+    duo = score(("Flute", LINE), ("", CHORDS), (Part(instrument="Organ"), LINE), source="kern")
+    assert programs(contigtools.separate(duo, policy="ga1")) == [73, 19, 19, 19]
 
 
 def test_no_identifier_is_printed_as_a_name():
