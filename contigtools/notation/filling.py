@@ -59,7 +59,7 @@ def _stacked(strands: list[Strand], places: dict[int, int]) -> list[Layer]:
 
 def _is_tied(chords: list[Chord]) -> bool:
     first = next((chord for chord in chords if chord.duration), chords[0])
-    return any(head.tied_back for head in first.heads)
+    return any(head.note.onset < first.time for head in first.heads)
 
 
 def _height(chords: list[Chord]) -> float:
