@@ -13,6 +13,7 @@ from contigtools.timing.played import rings
 Bools = NDArray[np.bool_]
 
 CHORD_GAP, CHORD_SPREAD = 0.03, 0.05  # seconds from the note before, and from the chord's first
+_RINGING_SHARE = 0.025  # of the notes; fingers hardly ever let go so exactly together
 
 
 class Playing(NamedTuple):
@@ -51,7 +52,7 @@ def rings_on(playing: Playing, chords: Ints) -> bool:
     order = np.argsort(playing.ends)
     stops = np.empty(len(order), int)
     stops[order] = (np.diff(playing.ends[order], prepend=0) > 0.01).cumsum()
-    return rings(list(zip(chords.tolist(), stops.tolist(), strict=True)))
+    return rings(list(zip(chords.tolist(), stops.tolist(), strict=True)), _RINGING_SHARE)
 
 
 def first_rows(chords: Ints) -> Ints:

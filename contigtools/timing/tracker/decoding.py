@@ -38,10 +38,10 @@ class Weighting(NamedTuple):
     step: float = 1.2
     ratio: float = 0.9
     meter: float = 0.05
-    bar_phase: float = 0.5
+    bar_phase: float = 0.35
     beat_phase: float = 0.5
     leap_from: float = 0.1
-    tempo: float = 3.5
+    tempo: float = 2.5
     spread: float = 0.24  # of a step's log tempo
     blur: float = 0.02  # seconds
     memory: float = 0.7  # seconds over which the tempo is averaged
@@ -62,7 +62,9 @@ class Weighting(NamedTuple):
 
 
 FREE = Weighting()
-STEADY = Weighting(meter=0.15, new_meter=70.0, opening=8.0, closing=6.0, common_time=6.0)
+STEADY = Weighting(
+    bar_phase=0.5, meter=0.15, new_meter=70.0, opening=8.0, closing=6.0, common_time=6.0
+)
 
 
 class Limits(NamedTuple):
