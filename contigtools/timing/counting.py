@@ -14,9 +14,10 @@ from contigtools.timing.hearing import Hearing
 from contigtools.timing.playing import Bools, first_rows
 from contigtools.timing.steering import Steering
 from contigtools.timing.subdividing import FINE
-from contigtools.timing.tracker.decoding import FREE, STEADY, Limits, Route, decode
+from contigtools.timing.tracker.decoding import Route, decode
 from contigtools.timing.tracker.network import ChordAnswers
 from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
+from contigtools.timing.tracker.weighting import FREE, STEADY, Limits
 
 # Bars of the source stand unless the network hears others far better: by nats a chord, and in all.
 _DOUBT, _LEAST_DOUBT = 1.0, 60.0

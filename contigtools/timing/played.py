@@ -70,7 +70,7 @@ def is_plain(piece: Piece) -> bool:
 
 
 def rings(spans: Sequence[tuple[float, float]], share: float = 0.3) -> bool:
-    """Whether a share of notes stop together with several struck at other times, as under a pedal."""
+    """Whether that share of notes stop with several struck at other times, as under a pedal."""
     strokes = Counter(end for _, end in set(spans))
     return sum(strokes[end] >= _PILE for _, end in spans) > share * len(spans)
 

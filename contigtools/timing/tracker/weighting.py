@@ -1,0 +1,48 @@
+"""What the decoder is told: how far to trust each kind of evidence, and what is known already."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from contigtools.networks.layers import Ints
+from contigtools.timing.tracker.vocabulary import METERS, Meter
+
+
+class Weighting(NamedTuple):
+    """Chosen on the held-out performances."""
+
+    # Factors on the network's log probabilities.
+    step: float = 1.2
+    ratio: float = 0.9
+    meter: float = 0.05
+    bar_phase: float = 0.35
+    beat_phase: float = 0.5
+    octave: float = 0.3  # the share of a step's probability that its half and its double get
+
+    # Costs of a step.
+    chord: float = 2.0  # if it is 0
+    tempo: float = 2.5  # a factor on its distance from the path's tempo
+    usual_tempo: float = 3.0  # if it is far from the piece's tempo
+    stated_tempo: float = 6.0  # or from the user's
+
+    # Costs of a break in the counting, and bonuses.
+    odd_bar: float = 25.0
+    new_meter: float = 35.0  # on top of that
+    opening: float = 2.0  # for the first chord being on a downbeat
+    closing: float = 2.0  # and the last
+    common_time: float = 2.0
+
+
+FREE = Weighting()
+STEADY = Weighting(meter=0.15, bar_phase=0.5, new_meter=70, opening=8, closing=6, common_time=6)
+
+
+class Limits(NamedTuple):
+    """What is known beforehand."""
+
+    meters: Sequence[Meter] = METERS  # with only one, no bar is odd
+    ticks: Ints | None = None  # of every chord
+    pickup: int | None = None
+    slots: tuple[int, ...] = ()  # a place must be a multiple of one of these
+    pace: float | None = None  # seconds a tick, roughly
