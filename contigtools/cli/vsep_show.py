@@ -215,8 +215,7 @@ class _Drawing:
         if as_it_is:
             separation = _parts_as_voices(piece)
         elif corrected and not (self.parts or self.merge):
-            separation = mend(piece, corrected, self.policy)
-            separation = separation if self.policy else replace(separation, policy=corrected.policy)
+            piece, separation = self._mended(piece, corrected)
         elif recorded and recorded.is_connected:
             separation = recorded
         elif self.references and not self.anew:
@@ -238,6 +237,17 @@ class _Drawing:
             unsure_below=self.unsure,
             hands=self.hands and self.format != "html",  # the page can show both
         )
+
+    def _mended(self, piece: Piece, corrected: Separation) -> tuple[Piece, Separation]:
+        """Pins that are refused still get a page, since that is where they can be put right."""
+        try:
+            mended = mend(piece, corrected, self.policy)
+        except InputError as refusal:
+            if self.format != "html":
+                raise
+            notice = f"the pins are shown, but not obeyed: {refusal}"
+            return replace(piece, notices=[*piece.notices, notice]), corrected
+        return piece, mended if self.policy else replace(mended, policy=corrected.policy)
 
     def _as_text(self, roll: "Roll", screen: _Screen) -> str:
         from rich.console import Console

@@ -167,7 +167,7 @@ def test_the_commands_change_little_and_the_next_page_marks_it(
     expect(page.locator(".details")).to_contain_text("was in")
 
 
-def test_contradictory_pins_are_flagged_as_connect_names_them(visit, duet, tmp_path):
+def test_contradictory_pins_are_flagged_as_connect_names_them(visit, run, duet, tmp_path):
     page = visit(html_of(duet))
     for pitch in 52, 69:
         bar(page, position(duet, pitch)).click()
@@ -178,7 +178,9 @@ def test_contradictory_pins_are_flagged_as_connect_names_them(visit, duet, tmp_p
     with pytest.raises(contigtools.InputError, match=places):
         contigtools.separate(save(page, tmp_path))
     expect(page.get_by_role("status")).to_contain_text("contradictory pins")
-    press(page, "Control+z")
+    page = next_page(run, visit, page, tmp_path)
+    page.locator(".clashes button").first.click()
+    press(page, "0")
     expect(page.locator(".clashes")).to_be_hidden()
 
 

@@ -58,7 +58,7 @@ class Saver {
   }
 
   tell(text) {
-    say(this.music.clashes.length ? `${text}, with contradictory pins that the command will refuse` : text);
+    say(this.music.clashes.length ? `${text}, with contradictory pins that connect will refuse` : text);
   }
 
   confirm(state) {
