@@ -70,6 +70,7 @@ def test_wrong_links_are_listed(run):
         ("2.0", "d", "cc", "2", "1"),
         ("2.0", "b", "e", "1", "2"),
     ]
+    assert run(command).stdout.count(", beat 3 ") == 2
     assert len(json.loads(run(f"{command} --to json").stdout)["pieces"][0]["errors"]) == 2
     assert "wrong links in out/duet.csv" in run(command).stdout
 
