@@ -9,7 +9,7 @@ RAG = "corpus/reading/joplin/entertainer.krn"
 QUARTET = "corpus/train/quartets/mozart-sq7078259.mxl"
 WINDS = "--lines --for flute,oboe,clarinet,bassoon"
 PERFORMANCES = {
-    "a short performance": "corpus/test/performed/wtc2f02-1.mid",
+    "a short performance": "corpus/test/performed/wtc2f06-1.mid",
     "a long one": "corpus/test/performed/wtc2f22-1.mid",
 }
 
