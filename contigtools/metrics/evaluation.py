@@ -13,6 +13,8 @@ from contigtools.metrics.reference import Reference, align, source_parts, value_
 from contigtools.music.piece import Piece
 from contigtools.music.voices import Separation
 
+NOT_BLIND = "the instruments were kept apart, which gives the answer away: separate with --merge"
+
 Parts = tuple[int, ...]  # those that hold a note: several for a unison
 
 
@@ -89,9 +91,7 @@ def check_blind(piece: Piece, separation: Separation, reference: Reference | Non
     parts = {piece.notes[position].part for position in voiced}
     groups = [group for group in separation.groups if parts.intersection(group.parts)]
     if len(groups) > 1 or any(group.is_kept for group in groups):
-        raise InputError(
-            "the instruments were kept apart, which gives the answer away: separate with --merge"
-        )
+        raise InputError(NOT_BLIND)
 
 
 def _voiced(piece: Piece, separation: Separation) -> list[int]:

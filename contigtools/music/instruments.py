@@ -1,7 +1,5 @@
 """Which instrument a part is for, going by its names and its General MIDI program."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

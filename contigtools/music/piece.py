@@ -4,8 +4,6 @@ Times are whole ticks from the start, so they are exact. Notation is held in ker
 whatever the source.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -152,6 +150,7 @@ class Piece:
     midi_events: list[MidiEvent] | None = None  # None unless the source was MIDI
     source: str = ""  # the format that it was first read from
     is_performed: bool = False  # onsets and durations are as played, not as written
+    was_grouped: bool = False  # its parts are voices that we found with the instruments apart
     recorded: Separation | None = None  # the one that came in the file with these notes
     unvoiced_line: int = 0  # the first without a voice, in a table that gives other notes one
     left_out: Counter[str] = field(default_factory=Counter)  # to report: {"ossia notes": 3}

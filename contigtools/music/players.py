@@ -1,7 +1,5 @@
 """The singers and instruments that parts are written for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple

@@ -7,6 +7,7 @@ from operator import itemgetter
 from contigtools.music.piece import Part
 from contigtools.music.players import Clef, clefs_of
 from contigtools.notation.layout import Layer, Measure
+from contigtools.separation.groups import is_for_two_hands
 
 _CHANGE = 90  # the cost of changing clef, in semitones beyond the staff
 _AWAY = 12  # and of a measure in another than the instrument's usual clef
@@ -39,6 +40,8 @@ def _clef_of_each(measures: list[list[Layer]], part: Part) -> list[Clef]:
     if own := clefs_of(part):
         return _cheapest(compasses, own, _AWAY)[1]
     cost, clefs = _cheapest(compasses, ("G2", "F4"), 0)
+    if is_for_two_hands(part):
+        return clefs
     in_octave = sum(_cost("Gv2", *compass) for compass in compasses if compass)
     return ["Gv2"] * len(measures) if in_octave * _OCTAVE_CLEF < cost else clefs
 

@@ -21,8 +21,6 @@ _REWRITTEN = "written lengths follow each voice, not how long the keys were held
 
 def for_keyboards(source: Piece, score: Piece, separation: Separation) -> Piece:
     """`score` is the notated `source`. Only the instruments that have hands change."""
-    if not any(separation.hands):
-        return score
     notes, directions, notices = list(score.notes), list(score.directions), list(score.notices)
     for group, positions in members(score, separation.groups):
         if not separation.hands[positions[0]]:

@@ -1,7 +1,5 @@
 """A score ready to be written, in any notation format."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from operator import attrgetter, itemgetter

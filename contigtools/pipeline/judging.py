@@ -8,7 +8,7 @@ from dataclasses import replace
 from contigtools.errors import InputError
 from contigtools.formats.kern.record import was_edited
 from contigtools.formats.tsv.names import SOURCE_VOICE
-from contigtools.metrics.evaluation import Evaluation, check_blind, evaluate
+from contigtools.metrics.evaluation import NOT_BLIND, Evaluation, check_blind, evaluate
 from contigtools.metrics.piano import PianoScores, score_hands
 from contigtools.metrics.reference import Reference, check_no_gaps, source_parts
 from contigtools.metrics.transcription import PaperScores, score_on_paper
@@ -78,6 +78,8 @@ def voices_to_score(
         blind = replace(settings, merge=settings.merge or not settings.parts)
         piece, separation = separate(piece, blind)
     else:
+        if piece.was_grouped:
+            raise InputError(NOT_BLIND)
         separation = given_voices(piece, layers=layers)
     return piece, separation, separates
 

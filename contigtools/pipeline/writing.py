@@ -39,14 +39,17 @@ def write(
 
 
 def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
-    from contigtools.notation.keyboard import for_keyboards
     from contigtools.notation.notating import notate
     from contigtools.notation.staves import lay_out
 
     notated = notate(piece, separation.voices)
     if notated is not piece and piece.midi_events:
         notated = _with_words(piece, notated, separation)
-    score = for_keyboards(piece, notated, separation)
+    score = notated
+    if any(separation.hands):
+        from contigtools.notation.keyboard import for_keyboards
+
+        score = for_keyboards(piece, notated, separation)
     if notated is not piece:
         from contigtools.notation.ornaments import with_signs
 

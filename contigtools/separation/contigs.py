@@ -1,7 +1,5 @@
 """Cut a texture into contigs: stretches in which the number of sounding notes does not change."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

@@ -13,6 +13,8 @@ from contigtools.music.piece import Part, Piece
 from contigtools.music.voices import Group, Separation
 from contigtools.separation.groups import members, title_of_part
 
+_BASSES = (*range(32, 40), 43)  # programs; their players read an octave above the sound
+
 Trait = TypeVar("Trait", bound=Hashable)
 
 
@@ -68,7 +70,7 @@ def by_hand(piece: Piece, separation: Separation) -> Separation:
 
 def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
     """What the group's parts have in common. A lone track's name is as often the title."""
-    sources: Sequence[Part] = [piece.parts.get(part, Part()) for part in group.parts]
+    sources: Sequence[Part] = [_as_read(piece, part) for part in group.parts]
     if group.is_kept:
         name = title_of_part(piece, group.parts[0]) or f"Part {group.parts[0]}"
         kept = sources[0]._replace(name=name)
@@ -87,6 +89,13 @@ def part_of_group(piece: Piece, group: Group, *, is_alone: bool) -> Part:
         _shared(map(program_of, sources), instrument.program if instrument else None),
         transposition=_shared((part.transposition for part in sources), (0, 0)),
     )
+
+
+def _as_read(piece: Piece, number: int) -> Part:
+    """MIDI does not say how a part is written."""
+    part = piece.parts.get(number, Part())
+    is_bass = piece.midi_events is not None and part.program in _BASSES
+    return part._replace(transposition=(-7, -12)) if is_bass else part
 
 
 def _shared(traits: Iterable[Trait], otherwise: Trait) -> Trait:

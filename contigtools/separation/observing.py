@@ -1,7 +1,5 @@
 """What a policy is shown of each group: its texture, its contigs, and what the user asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What every policy is asked, and what it answers. It sees one group's texture at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple, Protocol
 

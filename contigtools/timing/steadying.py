@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from contigtools.music import meter
 from contigtools.music.piece import Piece
 from contigtools.timing.played import is_plain, is_written
-from contigtools.timing.quantising import placer_of
 
 if TYPE_CHECKING:
     from contigtools.timing.placing import Placement
@@ -40,6 +39,7 @@ def steady(piece: Piece, positions: Sequence[int]) -> Steadied:
     if not notes or is_written(piece) or is_plain(piece):
         return Steadied(quarter, onsets, ends, meter.beats(piece, onsets) if notes else None, None)
     from contigtools.timing.playing import rings_on
+    from contigtools.timing.quantising import placer_of
 
     placer = placer_of(piece)
     if (placer.stated or not piece.is_performed) and placer.placed.clock:

@@ -171,6 +171,23 @@ def test_groups_that_gave_the_answer_away_are_not_scored(format):
     assert contigtools.evaluate(contigtools.separate(BAND, merge=True).to_bytes(format)).notes
 
 
+@pytest.mark.parametrize("format", ["midi", "musicxml"])
+def test_nor_are_they_scored_against_a_reference_in_any_format(format):
+    grouped = contigtools.separate(BAND).to_bytes(format)
+    with pytest.raises(InputError, match="--merge"):
+        contigtools.evaluate(grouped, BAND)
+    assert contigtools.evaluate(
+        contigtools.separate(grouped, merge=True).to_bytes(format), BAND
+    ).notes
+
+
+def test_a_bass_from_midi_is_written_an_octave_up_and_a_piano_has_no_tenors_clef():
+    back = piece_of(contigtools.separate(BAND).to_bytes("musicxml"), "musicxml")
+    assert (back.parts[5].name, back.parts[5].transposition) == ("Bass", (-7, -12))
+    middle = b"**kern\n*Ipiano\n4D\n4g\n*-\n"
+    assert b"*clefGv2" not in contigtools.separate(middle).to_bytes("kern")
+
+
 @pytest.mark.parametrize("format", ["kern", "table", "musicxml"])
 def test_a_part_passes_through_with_its_instrument_and_transposition(format):
     kern = (

@@ -1,11 +1,16 @@
 """A spine's instrument: its name, its code and its transposition."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from contigtools.formats.humdrum.syntax import one_line
 from contigtools.music.instruments import INSTRUMENTS, SINGER, instrument_of
 from contigtools.music.piece import Part
-from contigtools.notation.layout import Staff
+
+if TYPE_CHECKING:
+    from contigtools.notation.layout import Staff
 
 _FURTHER_CODES = {
     SINGER.name: "Cvox soprn mezzo calto alto ctenor tenor barit bass canto quinto sesto feme male",

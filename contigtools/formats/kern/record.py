@@ -4,6 +4,8 @@ Values are listed for the notes in `_record_order`, with `value*count` for a run
 the notes and their voices shows whether the lists still apply.
 """
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -12,6 +14,7 @@ from itertools import groupby, starmap
 from math import gcd
 from operator import itemgetter
 from struct import pack
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from contigtools.errors import InputError
@@ -19,7 +22,9 @@ from contigtools.formats.humdrum.escapes import escape, unescape
 from contigtools.formats.humdrum.parts import group_words, parse_group, parse_part, part_words
 from contigtools.music.piece import Note, Piece, Played
 from contigtools.music.voices import Separation
-from contigtools.notation.layout import Layout
+
+if TYPE_CHECKING:
+    from contigtools.notation.layout import Layout
 
 PREFIX = "vsep-"
 VERSION = "1"
@@ -93,6 +98,7 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
     checksum = entries.pop("checksum", "")
     if checksum != _checksum(notes, sorted(voices), piece.ticks_per_quarter, entries):
         piece.references.append(_STALE)
+        piece.was_grouped = "groups" in entries
         return
     places = sorted(range(len(order)), key=order.__getitem__)
 

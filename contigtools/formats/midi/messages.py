@@ -19,6 +19,7 @@ SMPTE_OFFSET, END_OF_TRACK = b"\xff\x54", b"\xff\x2f\x00"
 # A sequencer-specific event, under the ID for non-commercial use, says that the next note is a
 # grace note. Its last two bytes are the ticks from there to the note that it leads into.
 GRACE = b"\xff\x7f\x08\x7dgrace"
+GROUPED = b"\xff\x7f\x06\x7dgroup"  # likewise: see `Piece.was_grouped`
 
 CHANNELS = 16  # of a port
 DRUM_CHANNEL = 9

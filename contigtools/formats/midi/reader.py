@@ -11,6 +11,7 @@ from contigtools.formats.midi.messages import (
     CHANNEL_PREFIX,
     CHANNELS,
     EXCLUSIVE,
+    GROUPED,
     INSTRUMENT_NAME,
     TEMPO,
     TRACK_NAME,
@@ -38,6 +39,8 @@ def read(data: bytes, name: str, encoding: str | None = None) -> Piece:
     piece.length = max((track.end for track in file.tracks), default=0)
     parts = _add_parts(piece, file, played)
     piece.midi_events = _events(file, played, parts)
+    others = [event for event in piece.midi_events if event.data != GROUPED]
+    piece.was_grouped, piece.midi_events = len(others) < len(piece.midi_events), others
     if file.division < 0:
         piece.midi_events = _count_frames(piece, piece.midi_events)
     if played.drum_notes:

@@ -23,6 +23,7 @@ from contigtools.formats.midi.keys import (
 from contigtools.formats.midi.messages import (
     DEVICE_NAME,
     EXCLUSIVE,
+    GROUPED,
     INSTRUMENT_NAME,
     KEY_PRESSURE,
     NOTE_ON,
@@ -68,6 +69,7 @@ def write(piece: Piece, separation: Separation, *, fore: int = 0, alone: bool = 
     _add_lyrics(piece, voices, voiced, clock)
     conductor = OutputTrack()
     _name(piece, conductor, voiced, parts)
+    conductor.heading += [GROUPED] * bool(separation.groups)
     tracks = [
         *setup_tracks(events, conductor, plan.copied_ports),
         *voiced.values(),

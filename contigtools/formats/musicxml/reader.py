@@ -12,7 +12,7 @@ from contigtools.formats.musicxml.document import CHUNK, growing_root, unpack
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import PartReader
 from contigtools.formats.musicxml.players import player_of
-from contigtools.formats.musicxml.vocabulary import CREATORS, REFERENCE_PATHS
+from contigtools.formats.musicxml.vocabulary import CREATORS, GROUPED, REFERENCE_PATHS
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
 from contigtools.music.piece import Piece
 from contigtools.music.written.assembly import assemble
@@ -63,6 +63,7 @@ def _fill(data: bytes, piece: Piece) -> None:
     if not parts:
         raise InputError("the score has no measures")
     piece.references = _references(root)
+    piece.was_grouped = root.find(f"identification/*/*[@name='{GROUPED}']") is not None
     assemble(piece, [parts[key].finish() for key in entries | parts if key in parts])
 
 

@@ -1,5 +1,6 @@
 """MusicXML's names beside kern's, for the reader and the writer."""
 
+GROUPED = "vsep-groups"  # a miscellaneous field: see `Piece.was_grouped`
 CONTAINER = "META-INF/container.xml"  # in an archive, it names the score
 
 # A note's type, and its length in 1024th notes.

@@ -8,9 +8,9 @@ from contigtools.formats import Output
 from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.title_page import title_page
-from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, REFERENCE_PATHS
+from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, GROUPED, REFERENCE_PATHS
 from contigtools.music.instruments import PROGRAM_NAMES, SINGER
-from contigtools.music.piece import Part, Piece
+from contigtools.music.piece import Part
 from contigtools.music.text import as_unicode, encoding_notices
 from contigtools.notation.layout import Layout
 
@@ -38,7 +38,7 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
         symbol = "<group-symbol>bracket</group-symbol>"
         entries.insert(0, f'<part-group type="start">{symbol}{barlines}</part-group>')
         entries.append('<part-group type="stop"/>')
-    lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(score)]
+    lines = [_DECLARATION + _DOCTYPE + '<score-partwise version="4.0">', *_header(layout)]
     if layout.is_part or layout.separation.players:
         lines += title_page(score, layout.staves[0].part.name * layout.is_part)
     lines += ["<part-list>", *entries, "</part-list>", *parts, "</score-partwise>\n"]
@@ -59,10 +59,11 @@ def _score_part(number: int, part: Part) -> str:
     )
 
 
-def _header(piece: Piece) -> list[str]:
+def _header(layout: Layout) -> list[str]:
     """Reference records with no element of their own go in as miscellaneous fields."""
     placed: dict[str, str] = {}
-    creators, fields = [], []
+    piece, groups, creators = layout.score, layout.separation.groups, []
+    fields = [tag("miscellaneous-field", str(len(groups)), name=GROUPED)] * bool(groups)
     for key, text in piece.references:
         if key in REFERENCE_PATHS and key not in placed:
             placed[key] = tag(REFERENCE_PATHS[key].rpartition("/")[2], text)

@@ -1,7 +1,5 @@
 """What every reader of scores finds out from a marking's surroundings."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What a reader of bars gathers. Times count from the bar's start, staves from 1 in the part."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Container

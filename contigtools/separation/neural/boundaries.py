@@ -1,7 +1,5 @@
 """Group links into connections between contigs, as the paper's policies make them."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How likely each chosen link is to be right: a logistic model fitted on held-out works."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ It is a transformer over notes in time order. Attention is local, and biased by 
 interval and time relation.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from contigtools.networks.layers import (

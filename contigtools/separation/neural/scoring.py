@@ -1,7 +1,5 @@
 """Run the network over a piece of any length and turn its logits into probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Whole voices for a texture, heeding what the user asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from typing import NamedTuple
 
