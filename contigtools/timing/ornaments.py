@@ -9,7 +9,7 @@ import numpy as np
 from contigtools.networks.layers import Floats
 from contigtools.timing.playing import Bools, Playing
 
-_SURE = 1.0  # the logit from which a lone note is a grace note
+_SURE = 1.5  # the logit from which a lone note is a grace note
 _SLOWEST_STROKE = 0.17  # seconds
 _LOOK_AHEAD = 8  # notes
 

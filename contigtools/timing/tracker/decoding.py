@@ -23,7 +23,7 @@ from contigtools.timing.tracker.vocabulary import (
 )
 from contigtools.timing.tracker.weighting import FREE, Limits, Weighting
 
-BEAM = 48  # paths kept
+BEAM = 72  # paths kept
 _BARRED = -200.0
 _LEAP_FROM = 0.1  # the chance of a downbeat from which the counting may break at a chord
 _EIGHTH, _COMMON_TIME = 24, Meter.like("4/4")

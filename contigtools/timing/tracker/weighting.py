@@ -13,21 +13,21 @@ class Weighting(NamedTuple):
     """Chosen on the held-out performances."""
 
     # Factors on the network's log probabilities.
-    step: float = 1.2
+    step: float = 1.5
     ratio: float = 0.9
     meter: float = 0.05
-    bar_phase: float = 0.35
+    bar_phase: float = 0.3
     beat_phase: float = 0.5
     octave: float = 0.3  # the share of a step's probability that its half and its double get
 
     # Costs of a step.
     chord: float = 2.0  # if it is 0
     tempo: float = 2.5  # a factor on its distance from the path's tempo
-    usual_tempo: float = 3.0  # if it is far from the piece's tempo
-    stated_tempo: float = 6.0  # or from the user's
+    usual_tempo: float = 5.0  # if it is far from the piece's tempo
+    stated_tempo: float = 8.0  # or from the user's
 
     # Costs of a break in the counting, and bonuses.
-    odd_bar: float = 25.0
+    odd_bar: float = 24.0
     new_meter: float = 35.0  # on top of that
     opening: float = 2.0  # for the first chord being on a downbeat
     closing: float = 2.0  # and the last
