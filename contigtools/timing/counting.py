@@ -17,7 +17,7 @@ from contigtools.timing.subdividing import FINE
 from contigtools.timing.tracker.decoding import Route, decode
 from contigtools.timing.tracker.network import ChordAnswers
 from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
-from contigtools.timing.tracker.weighting import FREE, STEADY, Limits
+from contigtools.timing.tracker.weighting import FREE, IN_PLACE, STEADY, Limits, Weighting
 
 # Bars of the source stand unless the network hears others far better: by nats a chord, and in all.
 _DOUBT, _LEAST_DOUBT = 1.0, 60.0
@@ -50,7 +50,7 @@ class BeatCounter:
     def follow(self, is_main: Bools) -> tuple[Ints, Barring]:
         """The time of each note in free playing; an ornament takes that of the next chord."""
         chords = np.unique(self.heard.chords[is_main])
-        path = self._decode(chords, None, self.meters)
+        path = self._decode(chords, None, self.meters, FREE)
         rows = np.searchsorted(chords, self.heard.chords).clip(0, len(chords) - 1)
         ticks = path.ticks * self.tick
         return ticks[rows], self._bars(ticks, path, self.meters)
@@ -63,7 +63,7 @@ class BeatCounter:
         paces = (ticks[span:] - ticks[:-span]) / (times[span:] - times[:-span])
         return FINE / max(float(np.median(paces)), FINE / 10)
 
-    def bar(self, ticks: Ints, is_compound: bool = False) -> Barring:
+    def bar(self, ticks: Ints, *, is_compound: bool = False, is_in_place: bool = False) -> Barring:
         """Bars for notes whose times are known."""
         if self.steering.meter and self.steering.pickup is not None:
             barline = ticks.min() + int(self.steering.pickup * FINE)
@@ -72,7 +72,8 @@ class BeatCounter:
         meters = self.meters
         if len(meters) > 1:
             meters = _COMPOUND if is_compound else self._steady_meters(chords, counted)
-        return self._bars(counted * self.tick, self._decode(chords, counted, meters), meters)
+        path = self._decode(chords, counted, meters, IN_PLACE if is_in_place else STEADY)
+        return self._bars(counted * self.tick, path, meters)
 
     def allows(self, ticks: Ints, bars: Barring) -> bool:
         """Whether the source's bars are nearly as likely as those that would be found."""
@@ -95,7 +96,9 @@ class BeatCounter:
         counted, rows = np.unique((ticks + self.tick // 2) // self.tick, return_index=True)
         return self.heard.chords[rows], counted
 
-    def _decode(self, chords: Ints, ticks: Ints | None, meters: Sequence[Meter]) -> Route:
+    def _decode(
+        self, chords: Ints, ticks: Ints | None, meters: Sequence[Meter], weighting: Weighting
+    ) -> Route:
         _, tempo, pickup, divisions = self.steering
         limits = Limits(
             meters,
@@ -109,7 +112,7 @@ class BeatCounter:
             heard = heard._replace(
                 meter=heard.meter + _RECURRENCE * recurrences(ticks, self.tops[chords])
             )
-        return decode(self.heard.times[chords], heard, limits, FREE if ticks is None else STEADY)
+        return decode(self.heard.times[chords], heard, limits, weighting)
 
     def _steady_meters(self, chords: Ints, ticks: Ints) -> tuple[Meter, ...]:
         """Those whose beats the chords bear out. On a clock, 2/4 reads as well in 4/4."""

@@ -66,7 +66,7 @@ class Placer:
     def bars_as_they_stand(self) -> Barring:
         """For times that are taken as meant."""
         ticks = np.round(self.hearing.quarters[0] * 48).astype(int) * (FINE // 48)
-        return self.counter.bar(ticks).moved(0)
+        return self.counter.bar(ticks, is_in_place=True).moved(0)
 
     def _start(self, first: int, bars: Barring, pulse: Pulse | None) -> int:
         """A first note in the second half of its bar is a pickup. The source's times stay."""
@@ -97,8 +97,11 @@ class Placer:
         is_compound = self.counter.meters[0].beat > QUARTER  # by the user's word
         may_change = is_compound or not (is_in_place or self.steering.meter or self.steering.tempo)
         if may_change and (dotted := clocking.without_triplets(steady)):
-            return self._finish(dotted, self.counter.bar(dotted.ticks, True), is_stated=False)
-        return self._finish(steady, self.counter.bar(steady.ticks), is_stated=False)
+            return self._finish(
+                dotted, self.counter.bar(dotted.ticks, is_compound=True), is_stated=False
+            )
+        found = self.counter.bar(steady.ticks, is_in_place=is_in_place)
+        return self._finish(steady, found, is_stated=False)
 
     def _stated_bars(self, stated: Clocked | None = None) -> Barring | None:
         """Those of the source, or MIDI's default, unless the user or a delay rules them out."""

@@ -97,6 +97,9 @@ def decode(times: Floats, heard: ChordAnswers, limits: Limits, w: Weighting = FR
     is_common = np.array([meter == _COMMON_TIME for meter in limits.meters])[states.meter]
     scores = (next(fits) + w.opening * (states.place == 0) + w.common_time * is_common)[beam]
     scores = scores.astype(float)
+    if limits.ticks is not None:
+        bonus = min(w.from_zero * len(times), 0.9 * w.odd_bar)
+        scores += bonus * ((states.place - limits.ticks[0]) % states.bar == 0)[beam]
     trail, owner = [(beam, beam)], np.zeros(len(states.place), int)
     for chord, (fit, picks, leaps) in enumerate(zip(fits, choices[1:], may_leap[1:].tolist()), 1):
         cells = (picks * len(fit))[:, None] + beam

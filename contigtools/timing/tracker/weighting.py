@@ -32,10 +32,12 @@ class Weighting(NamedTuple):
     opening: float = 2.0  # for the first chord being on a downbeat
     closing: float = 2.0  # and the last
     common_time: float = 2.0
+    from_zero: float = 0.0  # a chord, for a barline at time 0; never worth an odd bar
 
 
 FREE = Weighting()
 STEADY = Weighting(meter=0.15, bar_phase=0.5, new_meter=70, opening=8, closing=6, common_time=6)
+IN_PLACE = STEADY._replace(odd_bar=100, from_zero=0.12)  # where the source says when time starts
 
 
 class Limits(NamedTuple):
