@@ -22,6 +22,8 @@ from contigtools.timing.tracker.weighting import FREE, IN_PLACE, STEADY, Limits,
 # Bars of the source stand unless the network hears others far better: by nats a chord, and in all.
 _DOUBT, _LEAST_DOUBT = 1.0, 60.0
 _COMPOUND = Meter.like("9/8"), Meter.like("12/8")
+_ACCENT = 4.0  # counts beside the log probability of a downbeat
+_ENDS = 0.5  # nats a chord, for starting early in the bar and for ending on a downbeat
 _RECURRENCE = 15.0  # counts beside the log probability of a meter
 
 
@@ -34,6 +36,31 @@ def recurrences(ticks: Ints, tops: Ints) -> Floats:
     found = np.searchsorted(ticks, wanted).clip(0, len(ticks) - 1)
     shares: Floats = ((ticks[found] == wanted) & (figures[found] == figures[:, None, None])).mean(2)
     return shares
+
+
+def _heaviness(weights: Floats) -> Floats:
+    """Of each chord against those around it; 0 as a rule."""
+    around = np.convolve(np.pad(weights, 16, "edge"), np.ones(33) / 33, "valid")
+    heaviness: Floats = np.log(weights / around)
+    return heaviness
+
+
+def _better_half(path: Route, heard: Floats, meters: Sequence[Meter]) -> Route:
+    """In four beats, the first and third sound much alike. A piece starts and ends on the first.
+
+    The decoder adds up the evidence of every chord, beside which these two would not count.
+    """
+    meter = meters[path.meters[0]]
+    if meter.beats != 4 or np.ptp(path.meters):
+        return path
+
+    def likelihood(places: Ints) -> float:
+        ends = int(places[0] <= meter.beat / 2) + int(places[-1] == 0)
+        return float(heard[np.arange(len(places)), phase(places, meter.bar)].mean() + _ENDS * ends)
+
+    return path._replace(
+        places=max(path.places, (path.places + meter.bar // 2) % meter.bar, key=likelihood)
+    )
 
 
 class BeatCounter:
@@ -112,7 +139,13 @@ class BeatCounter:
             heard = heard._replace(
                 meter=heard.meter + _RECURRENCE * recurrences(ticks, self.tops[chords])
             )
-        return decode(self.heard.times[chords], heard, limits, weighting)
+        heard.bar_phase[:, 0] += _ACCENT * _heaviness(self.weights[chords])
+        path = decode(self.heard.times[chords], heard, limits, weighting)
+        return (
+            path
+            if pickup is not None or weighting.from_zero
+            else _better_half(path, heard.bar_phase, meters)
+        )
 
     def _steady_meters(self, chords: Ints, ticks: Ints) -> tuple[Meter, ...]:
         """Those whose beats the chords bear out. On a clock, 2/4 reads as well in 4/4."""

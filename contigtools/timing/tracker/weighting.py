@@ -37,7 +37,7 @@ class Weighting(NamedTuple):
 
 FREE = Weighting()
 STEADY = Weighting(meter=0.15, bar_phase=0.5, new_meter=70, opening=8, closing=6, common_time=6)
-IN_PLACE = STEADY._replace(odd_bar=100, from_zero=0.12)  # where the source says when time starts
+IN_PLACE = STEADY._replace(odd_bar=100, from_zero=0.2)  # where the source says when time starts
 
 
 class Limits(NamedTuple):
