@@ -18,7 +18,7 @@ from contigtools.networks.layers import Floats
 # Rough shares of the notes in a key, by fifths above its major tonic: C G D A E B F# ... F.
 _MAJOR = (18, 19, 14, 10, 14, 9, 1.5, 0.6, 1, 0.4, 1, 10.5)
 _MINOR = (13, 4, 11, 19, 19, 13, 2, 1.2, 7, 1.2, 1, 8)
-_KEYS = [(fifths, False) for fifths in range(-5, 7)] + [(fifths, True) for fifths in range(-6, 6)]
+_KEYS = [(fifths, minor) for minor in (False, True) for fifths in range(-5, 7)]
 _FIFTHS, _IS_MINOR = np.array(_KEYS).T
 _PROFILES = np.log([np.roll(_MINOR if minor else _MAJOR, fifths) for fifths, minor in _KEYS])
 _DISTANCES = np.abs((_FIFTHS[:, None] - _FIFTHS + 6) % 12 - 6)

@@ -101,10 +101,10 @@ def bare_scores(corpus):
             first = [[s.text for s in each.signs if s.kind == "key_signature"][:1] for each in both]
             signed.append((first[0] or [""]) == first[1])
             true, ours = (meter.beats(each, [n.onset for n in each.notes]) for each in both)
-            barred.append(fmean(not b for a, b in zip(true, ours, strict=True) if not a) > 0.8)
+            barred.append(fmean(not a for a, b in zip(true, ours, strict=True) if not b) > 0.8)
         yield f"{name}, notes spelled as in the score", fmean(spelled)
         yield f"{name}, pieces with the right signature", fmean(signed)
-        yield f"{name}, pieces with over 80% of downbeats on barlines", fmean(barred)
+        yield f"{name}, pieces with over 80% of barlines true", fmean(barred)
 
 
 if __name__ == "__main__":

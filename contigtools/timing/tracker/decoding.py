@@ -17,6 +17,7 @@ from contigtools.timing.tracker.stepping import Stepper
 from contigtools.timing.tracker.vocabulary import (
     METERS,
     PHASES,
+    QUARTER,
     STEPS,
     Meter,
     phase,
@@ -99,7 +100,9 @@ def decode(times: Floats, heard: ChordAnswers, limits: Limits, w: Weighting = FR
     scores = scores.astype(float)
     if limits.ticks is not None:
         bonus = min(w.from_zero * len(times), 0.9 * w.odd_bar)
-        scores += bonus * ((states.place - limits.ticks[0]) % states.bar == 0)[beam]
+        at_zero = ((states.place - limits.ticks[0]) % states.bar)[beam]
+        is_upbeat = at_zero >= states.bar[beam] - QUARTER
+        scores += bonus * ((at_zero == 0) + w.upbeat * is_upbeat)
     trail, owner = [(beam, beam)], np.zeros(len(states.place), int)
     for chord, (fit, picks, leaps) in enumerate(zip(fits, choices[1:], may_leap[1:].tolist()), 1):
         cells = (picks * len(fit))[:, None] + beam

@@ -33,11 +33,14 @@ class Weighting(NamedTuple):
     closing: float = 2.0  # and the last
     common_time: float = 2.0
     from_zero: float = 0.0  # a chord, for a barline at time 0; never worth an odd bar
+    upbeat: float = 0.95  # the share of that for one within the first quarter note
 
 
 FREE = Weighting()
 STEADY = Weighting(meter=0.15, bar_phase=0.5, new_meter=70, opening=8, closing=6, common_time=6)
-IN_PLACE = STEADY._replace(odd_bar=100, from_zero=0.2)  # where the source says when time starts
+IN_PLACE = STEADY._replace(
+    odd_bar=100, from_zero=0.8, opening=0, closing=4
+)  # where the source says when time starts
 
 
 class Limits(NamedTuple):
