@@ -47,12 +47,12 @@ def describe_links(scores: Scores, voices: Ints, before: Ints, after: Ints) -> F
     """A row for each link from `before` to `after`."""
     is_scored, outgoing, incoming, same_rank = weigh_links(scores, before, after)
     voice = voices[before]
-    own_rank = _logit(np.exp(np.minimum(scores.ranks[before, voice], scores.ranks[after, voice])))
+    own_rank = logit(np.exp(np.minimum(scores.ranks[before, voice], scores.ranks[after, voice])))
     weaker, stronger = (
-        _logit(np.minimum(outgoing, incoming)),
-        _logit(np.maximum(outgoing, incoming)),
+        logit(np.minimum(outgoing, incoming)),
+        logit(np.maximum(outgoing, incoming)),
     )
-    unscored_columns: list[Any] = [1, weaker, _logit(same_rank), own_rank]
+    unscored_columns: list[Any] = [1, weaker, logit(same_rank), own_rank]
     scored_columns = [*unscored_columns, stronger, np.minimum(weaker, 0)]
     scored_columns += [scores.notes.played is not None, scores.is_strict]
     columns = [column * is_scored for column in scored_columns]
@@ -65,7 +65,7 @@ def probabilities(weights: Floats, described: Floats) -> Floats:
     return chances
 
 
-def _logit(probability: Floats) -> Floats:
+def logit(probability: Floats) -> Floats:
     probability = np.clip(probability.astype(float), 1e-5, 1 - 1e-5)
-    logit: Floats = np.log(probability / (1 - probability))
-    return logit
+    logits: Floats = np.log(probability / (1 - probability))
+    return logits

@@ -94,7 +94,7 @@ class Description:
         self.slices = slices = Slices.of(notes.onsets, notes.ends)
         log_steps = np.log2(np.diff(slices.times, append=notes.ends.max()))
         self.pulse = float(2 ** log_steps.mean())
-        self.above = _sounding_around(notes.pitches, slices)
+        self.above = sounding_around(notes.pitches, slices)
         self.features = _note_features(self, log_steps)
 
     def inputs(self, start: int, stop: int, candidate_count: int) -> Inputs:
@@ -103,7 +103,7 @@ class Description:
         features[: stop - start] = self.features[start:stop]
         rows = np.arange(start, start + size)
         ahead = self._pair_codes(rows, rows[:, None] + np.arange(2 * BLOCK), stop)
-        window = _windows(ahead)
+        window = windows(ahead)
         own = np.arange(BLOCK)[:, None]
         beside = np.r_[-NEIGHBOURS:0, 1 : NEIGHBOURS + 1]
         neighbours = window[:, own, BLOCK + own + beside].reshape(size, -1)
@@ -154,7 +154,7 @@ class Description:
         return codes
 
 
-def _windows(ahead: Ints) -> Ints:
+def windows(ahead: Ints) -> Ints:
     """Each block's codes against three blocks, from each note's codes against the notes ahead."""
     behind = np.where(ahead > 0, ahead + LATER_RELATIONS * INTERVALS, 0)
     both = np.vstack([np.zeros((BLOCK, 4 * BLOCK), ahead.dtype), np.hstack([ahead, behind])])
@@ -166,7 +166,7 @@ def _windows(ahead: Ints) -> Ints:
     return codes
 
 
-def _sounding_around(pitches: Ints, slices: Slices) -> tuple[Ints, Ints, Ints, Ints]:
+def sounding_around(pitches: Ints, slices: Slices) -> tuple[Ints, Ints, Ints, Ints]:
     """The notes sounding over and under each note, in its first slice and in its last."""
     column = pitches - pitches.min() + 1
     change = np.zeros((len(slices.times) + 1, column.max() + 1), np.int16)
@@ -193,11 +193,11 @@ def _note_features(piece: Description, log_steps: Floats) -> Floats:
         (silent[slices.first] * thinning + 2, 7),
         (silent[slices.last] * thinning + 2, 7),
         (np.full(count, voices - 1), MAX_RANKS),
-        (_metrical_levels(notes), 7),
+        (metrical_levels(notes), 7),
         (slices.last - slices.first, 4),
     ]
     log_duration = np.log2(notes.ends - notes.onsets)
-    local_step = _running_mean(log_steps, 12)[slices.first]
+    local_step = running_mean(log_steps, 12)[slices.first]
     position = np.arange(count)
     numbers: list[Any] = [
         *_pitch_features(notes.pitches),
@@ -210,10 +210,10 @@ def _note_features(piece: Description, log_steps: Floats) -> Floats:
         np.concatenate([is_twin, [False]]),
         np.exp(-position / 40),
         np.exp(-position[::-1] / 20),
-        _running_mean(silent * thinning, 40)[slices.first],
+        running_mean(silent * thinning, 40)[slices.first],
         np.log1p(300 * np.mean(silent < 0)) / 2,  # chords within voices
         2 * np.mean(silent <= 0),
-        *_playing_features(notes, local_step),
+        *playing_features(notes, local_step),
         *notes.distortions,
     ]
     features = np.zeros((count, NOTE_FEATURES), np.float32)
@@ -241,11 +241,11 @@ def _pitch_features(pitches: Ints) -> list[Floats]:
             *(wave(keys * 2 * np.pi / span) for wave in (np.sin, np.cos) for span in (11, 29)),
         ]
     )
-    local = [(pitches - _running_mean(pitches, reach)) / 10 for reach in (8, 40, 200)]
+    local = [(pitches - running_mean(pitches, reach)) / 10 for reach in (8, 40, 200)]
     return [*by_key[:, pitches], *local, np.full(len(pitches), (high - low) / 12 - 3)]
 
 
-def _playing_features(notes: Notes, local_step: Floats) -> list[Any]:
+def playing_features(notes: Notes, local_step: Floats) -> list[Any]:
     """How far steadying moved a played note."""
     if notes.played is None:
         return [0.0] * 5
@@ -259,7 +259,7 @@ def _playing_features(notes: Notes, local_step: Floats) -> list[Any]:
     ]
 
 
-def _metrical_levels(notes: Notes) -> Ints:
+def metrical_levels(notes: Notes) -> Ints:
     """0 without barlines, 1 on a barline, then higher for ever weaker positions."""
     if notes.beats is None:
         return np.zeros(len(notes.pitches), int)
@@ -269,7 +269,7 @@ def _metrical_levels(notes: Notes) -> Ints:
     return levels
 
 
-def _running_mean(values: Floats | Ints, reach: int) -> Floats:
+def running_mean(values: Floats | Ints, reach: int) -> Floats:
     sums = np.concatenate([[0], np.cumsum(values, dtype=float)])
     position = np.arange(len(values))
     start, stop = np.maximum(position - reach, 0), np.minimum(position + reach + 1, len(values))

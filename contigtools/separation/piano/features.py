@@ -15,11 +15,11 @@ from contigtools.separation.neural.features import (
     Description,
     Notes,
     Slices,
-    _metrical_levels,
-    _playing_features,
-    _running_mean,
-    _sounding_around,
-    _windows,
+    metrical_levels,
+    playing_features,
+    running_mean,
+    sounding_around,
+    windows,
 )
 
 NEAR, ONWARD = 12, 14  # a note is paired with the next notes, and with those from where it ends
@@ -47,7 +47,7 @@ class Keyboard(Description):
         self.slices = Slices.of(notes.onsets, notes.ends)
         log_steps = np.log2(np.diff(self.slices.times, append=notes.ends.max()))
         self.pulse = float(2 ** log_steps.mean())
-        self.above = _sounding_around(notes.pitches, self.slices)
+        self.above = sounding_around(notes.pitches, self.slices)
         self.features = _note_features(self, log_steps, hints)
 
     def stretch(self, start: int, stop: int) -> Inputs:
@@ -59,7 +59,7 @@ class Keyboard(Description):
         later = rows[:, None] + np.arange(2 * BLOCK)
         ahead = self._pair_codes(rows, later, stop).astype(np.int16)
         ahead += (ahead > 0) * self._likeness(present, np.minimum(later, stop - 1)) * PAIR_CODES
-        window = _windows(ahead)
+        window = windows(ahead)
         own = np.arange(BLOCK)[:, None]
         beside = np.r_[-NEIGHBOURS:0, 1 : NEIGHBOURS + 1]
         neighbours = window[:, own, BLOCK + own + beside].reshape(size, -1) % PAIR_CODES
@@ -100,21 +100,21 @@ def _note_features(piece: Keyboard, log_steps: Floats, hints: Ints) -> Floats:
         *((around, 5) for around in piece.above),
         (over, 5),
         (under, 5),
-        (_metrical_levels(notes), 7),
+        (metrical_levels(notes), 7),
         (slices.last - chord, 4),
         (hints, 3),
     ]
     log_duration = np.log2(notes.ends - notes.onsets)
-    local_step = _running_mean(log_steps, 12)[chord]
+    local_step = running_mean(log_steps, 12)[chord]
     spans = [tops[chord] - pitches, pitches - bottoms[chord], gap_over, gap_under]
     beside = [np.clip(chord + step, 0, len(firsts) - 1) for step in (-2, -1, 1, 2)]
     numbers: list[Any] = [
         (pitches - 62) / 12,
         *(np.tanh((pitches - edge) / 3) for edge in (43, 50, 55, 59, 63, 67, 72, 79)),
         *(wave(pitches * 2 * np.pi / span) for wave in (np.sin, np.cos) for span in (11, 29)),
-        *((pitches - _running_mean(pitches, reach)) / 10 for reach in (4, 12, 36, 100)),
+        *((pitches - running_mean(pitches, reach)) / 10 for reach in (4, 12, 36, 100)),
         *(
-            (pitches - _running_mean(outer, reach)[chord]) / 12
+            (pitches - running_mean(outer, reach)[chord]) / 12
             for outer in (tops, bottoms)
             for reach in (3, 16)
         ),
@@ -124,10 +124,10 @@ def _note_features(piece: Keyboard, log_steps: Floats, hints: Ints) -> Floats:
         ends_as_over,
         np.roll(ends_as_over, -1),
         meets,
-        2 * _running_mean(meets, 100) - 1,
-        4 * _running_mean((over > 0) & ~ends_as_over, 100),
-        *(_running_mean(slices.sounding, reach)[chord] / 2 - 1 for reach in (0, 6, 30)),
-        log_duration - _running_mean(log_duration, 36),
+        2 * running_mean(meets, 100) - 1,
+        4 * running_mean((over > 0) & ~ends_as_over, 100),
+        *(running_mean(slices.sounding, reach)[chord] / 2 - 1 for reach in (0, 6, 30)),
+        log_duration - running_mean(log_duration, 36),
         log_duration - local_step,
         np.tanh(4 * (log_duration - log_steps[chord])),
         *((values + 2) * (notes.played is None) / 2 for values in (log_duration, local_step)),
@@ -135,7 +135,7 @@ def _note_features(piece: Keyboard, log_steps: Floats, hints: Ints) -> Floats:
         *(log_steps[other] - local_step for other in (chord, *beside[:3])),
         np.exp(-position / 20),
         np.exp(-position[::-1] / 20),
-        *_playing_features(notes, local_step),
+        *playing_features(notes, local_step),
     ]
     features = np.zeros((NOTE_FEATURES, count), np.float32)
     offset = 0

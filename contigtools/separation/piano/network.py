@@ -28,6 +28,7 @@ STACKS, LAYERS = ("lower", "upper"), 3  # layers in each
 HEADS = 4
 PAIR_WIDTH = 32
 LINK_WIDTH = 24
+CONFIDENCE_FEATURES = 9
 
 SHAPES: Shapes = {
     "relations": (RELATIONS, 1, PAIR_WIDTH),

@@ -40,9 +40,11 @@ class PianoPolicy:
 
     def link(self, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
         hand_pins, voice_pins = _pins(len(texture.pitches), guidance)
-        scores = score(load_model(self.model_file), Notes.of(texture), _thinned(hand_pins))
+        model = load_model(self.model_file)
+        scores = score(model, Notes.of(texture), _thinned(hand_pins))
         voicing = find_voices(scores, hand_pins, voice_pins)
-        confidences, chord_of = confidences_of(voicing), voicing.chords.of_note
+        confidences = confidences_of(model.weights["confidence"], voicing, bool(texture.played))
+        chord_of = voicing.chords.of_note
         firsts = np.unique(chord_of, return_index=True)[1]
         before = np.full(len(chord_of), -1)  # a chord's link goes to its first note
         before[firsts] = np.where(voicing.previous >= 0, firsts[voicing.previous], -1)

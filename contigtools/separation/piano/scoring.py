@@ -16,6 +16,7 @@ from contigtools.separation.piano.features import Keyboard
 
 STRETCH, MARGIN = 40 * BLOCK, 4 * BLOCK  # notes at a time, and the context on each side
 LIKELY_ENOUGH = -5.0  # the logit under which a pair is forgotten
+SHAPES = network.SHAPES | {"confidence": (network.CONFIDENCE_FEATURES,)}
 
 
 class Model(NamedTuple):
@@ -31,7 +32,7 @@ class Model(NamedTuple):
 def load_model(path: str | None) -> Model:
     """From that file, or else from the package."""
     weights = files.load(network.NAME, path)
-    if {key: array.shape for key, array in weights.items()} != network.SHAPES:
+    if {key: array.shape for key, array in weights.items()} != SHAPES:
         raise InputError(f"its {network.NAME} network is of another design", file=path or "")
     return Model.of(weights)
 

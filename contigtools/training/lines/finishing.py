@@ -17,6 +17,7 @@ from contigtools.training.lines.batches import Sampler
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import note_values
 from contigtools.training.lines.variation import add_double_stops, confine_parts, thicken, vary
+from contigtools.training.regression import logistic_weights
 
 COUNT_PIECES = 12_000
 COUNT_PASSES = (2000, 500)  # for scores, and for performances, of which few are real
@@ -64,7 +65,7 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
 
 
 def fit_confidence(model: Model, held_out: Iterable[list[Example]]) -> None:
-    """Logistic regression, by Newton's method, on the links made in music not trained on."""
+    """Logistic regression on the links made in music not trained on."""
     rows, outcomes, importance = [], [], []
     for examples in held_out:
         links = [judged_links(model, example) for example in examples]
@@ -72,13 +73,8 @@ def fit_confidence(model: Model, held_out: Iterable[list[Example]]) -> None:
         outcomes += [is_right for _, is_right in links]
         size = sum(len(is_right) for _, is_right in links)
         importance.append(np.full(size, LINKS_A_KIND / size))
-    inputs, right, weight = map(np.concatenate, (rows, outcomes, importance))
-    fitted = np.zeros(confidence.FEATURES)
-    for _ in range(25):
-        expected = confidence.probabilities(fitted, inputs)
-        curvature = (inputs.T * (weight * expected * (1 - expected))) @ inputs + np.eye(len(fitted))
-        fitted += np.linalg.solve(curvature, inputs.T @ (weight * (right - expected)) - fitted)
-    model.weights["confidence"][:] = fitted
+    cases = map(np.concatenate, (rows, outcomes, importance))
+    model.weights["confidence"][:] = logistic_weights(*cases)
 
 
 def judged_links(model: Model, example: Example) -> tuple[Floats, Floats]:

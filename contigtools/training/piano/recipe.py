@@ -19,11 +19,12 @@ from contigtools.training.fitting import TorchOperations, Trainer, indices, quic
 from contigtools.training.lines.learning import first_weights
 from contigtools.training.piano.batches import Sampler, Targets
 from contigtools.training.piano.corpus import HELD_OUT, KINDS, Collection, read_corpus
-from contigtools.training.piano.validation import measure
+from contigtools.training.piano.validation import judge
+from contigtools.training.regression import logistic_weights
 
-STEPS = 20_000
+STEPS = 12_500
 LEARNING_RATE = 0.005
-HASTE = 3.0  # see `Trainer.run`
+HASTE = 2.5  # see `Trainer.run`
 HAND_LOSS, SAME_HAND_LOSS, VOICE_LOSS = 3.0, 0.05, 0.5  # the last two are for each pair
 
 
@@ -32,9 +33,7 @@ def model_file(
 ) -> bytes:
     corpus, steps = read_corpus(folder), steps or STEPS
     weights = train(corpus, seed, steps, checkpoint, report)
-    for kind, _, held_out in corpus:
-        if held_out:
-            report(f"held-out {kind.name}: {measure(Model.of(weights), held_out)}")
+    weights["confidence"] = calibrated(Model.of(weights), corpus, report)
     data = sorted({kind.files for kind in KINDS})
     return files.to_bytes(
         {network.NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
@@ -50,6 +49,18 @@ def train(
     trainer = Trainer(weights, LEARNING_RATE, sampler.random, tables=["places"])
     trainer.run(partial(_batch_loss, TorchOperations(), sampler), steps, checkpoint, report, HASTE)
     return weights
+
+
+def calibrated(model: Model, corpus: list[Collection], report: Callable[[str], None]) -> Floats:
+    """The weights of the confidence, fitted on the held-out composers."""
+    judged = {kind.name: judge(model, held_out) for kind, _, held_out in corpus if held_out}
+    described = np.concatenate([each.described for each in judged.values()])
+    are_right = np.concatenate([each.are_right for each in judged.values()])
+    fitted = logistic_weights(described, are_right, np.ones(len(are_right)))
+    for name, each in judged.items():
+        error = each.calibration_error(fitted)
+        report(f"held-out {name}: hands {each.hands:.1%}, calibration error {error:.1%}")
+    return fitted
 
 
 def _batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, _: float) -> Array:
