@@ -38,11 +38,16 @@ def _beams(
             if [shapes[index][1] for index in members] == ["8"] * 4:
                 halves.add(half)
 
+    # So do six that fill a bar of 3/4.
+    is_one_group = meter == "3/4" and [shapes[index][1] for index in timed] == ["8"] * 6
+
     def group(index: int) -> tuple[int, int] | None:
         if not flags[index]:
             return None
         if not shapes[index][0]:
             return 0, onsets[index]
+        if is_one_group:
+            return 1, 0
         half = onsets[index] // (2 * quarter)
         return (
             (1, half)

@@ -109,6 +109,11 @@ def test_clefs_and_octave_lines_save_ledger_lines():
         assert values(piece_of(bytes_of(piece, format), format)) == values(piece)
 
 
+def test_six_eighths_in_three_four_share_a_beam():
+    root = xml_of(in_hands("*M3/4  *M3/4", "=1  =1", "8C  2.c", *["8G  ."] * 5))
+    assert texts(root, ".//beam") == ["begin", *["continue"] * 4, "end"]
+
+
 def test_a_passing_high_note_changes_nothing():
     root = xml_of(in_hands(*FOUR, "4C  4cc", "4g  4ggg", "2C  2cc"))
     assert len(root.findall(".//clef")) == 2
