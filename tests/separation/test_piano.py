@@ -12,7 +12,7 @@ from contigtools.errors import InputError
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.piano import scoring
 from contigtools.separation.piano.hands import REACH, choose_hands
-from contigtools.separation.piano.scoring import Pairs, Scores
+from contigtools.separation.piano.scoring import HandScores, Pairs
 from contigtools.separation.piano.voicing import find_voices
 from tests.tools.random_pieces import random_piece, values
 from tests.tools.shortcuts import piece_of
@@ -40,7 +40,7 @@ def pairs(*rows):
 def decoded(rows, left, same_chord=(), follows=()):
     onsets, ends, pitches = np.array(rows).T
     notes = Notes(onsets * 1.0, ends * 1.0, pitches, onsets % 4.0)
-    scores = Scores(notes, np.array(left, float), pairs(*same_chord), pairs(*follows))
+    scores = HandScores(notes, np.array(left, float), pairs(*same_chord), pairs(*follows))
     return find_voices(scores, *np.zeros((2, len(rows)), int)).voices.tolist()
 
 
@@ -190,5 +190,5 @@ def test_any_piece_reads_back_with_its_notes_and_hands(format, stop):
 def test_keys_that_are_merely_still_down_open_no_third_voice():
     played = np.array([(0, 3), (1, 3), (2, 3)], float)
     notes = Notes(*played.T, np.array([72, 67, 64]), None, played)
-    scores = Scores(notes, np.full(3, -5.0), pairs(), pairs())
+    scores = HandScores(notes, np.full(3, -5.0), pairs(), pairs())
     assert set(find_voices(scores, *np.zeros((2, 3), int)).voices) == {1, 2}

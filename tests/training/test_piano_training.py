@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from contigtools.separation.neural.features import Notes
-from contigtools.training.piano.batches import Sampler
+from contigtools.training.piano.batches import PianoSampler
 from contigtools.training.piano.corpus import read_corpus
 from contigtools.training.piano.examples import CHORD, HAND, NEXT_CHORD, Printed, labelled
 from contigtools.training.piano.variation import vary
@@ -57,7 +57,7 @@ def test_variation_keeps_the_notes_in_order_and_the_inputs_finite(corpus):
         notes = vary(example, random).notes
         assert (np.diff(notes.onsets) >= 0).all()
         assert (notes.ends > notes.onsets).all()
-    inputs, targets = Sampler(collections, random).batch()
+    inputs, targets = PianoSampler(collections, random).batch()
     assert np.isfinite(inputs.notes).all()
     assert not (targets.same_chord & targets.follows & targets.pair_known).any()
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
-from contigtools.separation.piano.scoring import Pairs, Scores
+from contigtools.separation.piano.scoring import HandScores, Pairs
 
 SAME_CHORD = 0.5  # the least chance at which two notes are joined
 FOLLOWS = 0.1  # and two chords linked
@@ -27,7 +27,7 @@ class Chords(NamedTuple):
     links: Pairs  # the chance that the second is next in the first's voice
 
 
-def has_exact_lengths(scores: Scores) -> bool:
+def has_exact_lengths(scores: HandScores) -> bool:
     """Whether notes last as written, rather than as long as a key or the pedal was held."""
     notes = scores.notes
     chords, links = (
@@ -39,7 +39,7 @@ def has_exact_lengths(scores: Scores) -> bool:
     return notes.played is None and bool(held_over <= most)
 
 
-def join_chords(scores: Scores, hands: Ints, pins: Ints, is_exact: bool) -> Chords:
+def join_chords(scores: HandScores, hands: Ints, pins: Ints, is_exact: bool) -> Chords:
     """The likeliest pairs first. Notes that are pinned to different voices stay apart."""
     notes = scores.notes
     first, second, chances = pairs = scores.same_chord

@@ -12,12 +12,12 @@ import numpy as np
 from contigtools.music.hands import LEFT
 from contigtools.networks.layers import Floats
 from contigtools.separation.neural.confidence import logit, probabilities
-from contigtools.separation.piano.voicing import Voicing
+from contigtools.separation.piano.voicing import HandVoicing
 
 LARGEST_LOGIT = 10.0
 
 
-def describe_notes(voicing: Voicing, is_played: bool) -> Floats:
+def describe_notes(voicing: HandVoicing, is_played: bool) -> Floats:
     """A row of `network.CONFIDENCE_FEATURES` numbers for each note."""
     chords = voicing.chords
     made = chords.links.where(voicing.previous[chords.links.second] == chords.links.first)
@@ -32,6 +32,6 @@ def describe_notes(voicing: Voicing, is_played: bool) -> Floats:
     return np.stack(columns, 1)
 
 
-def confidences_of(weights: Floats, voicing: Voicing, is_played: bool) -> Floats:
+def confidences_of(weights: Floats, voicing: HandVoicing, is_played: bool) -> Floats:
     """To four decimals."""
     return np.round(probabilities(weights, describe_notes(voicing, is_played)), 4)

@@ -28,7 +28,7 @@ LIKENESSES = 6  # of a pair: the same length or not, and the same bar, place in 
 NOTE_FEATURES = 123
 
 
-class Inputs(NamedTuple):
+class KeyboardInputs(NamedTuple):
     """What the network reads. Rows are notes, padded to whole blocks."""
 
     notes: Any  # (notes, NOTE_FEATURES)
@@ -50,7 +50,7 @@ class Keyboard(Description):
         self.above = sounding_around(notes.pitches, self.slices)
         self.features = _note_features(self, log_steps, hints)
 
-    def stretch(self, start: int, stop: int) -> Inputs:
+    def stretch(self, start: int, stop: int) -> KeyboardInputs:
         size = -(-(stop - start) // BLOCK) * BLOCK
         features = np.zeros((size, NOTE_FEATURES), np.float32)
         features[: stop - start] = self.features[start:stop]
@@ -70,7 +70,7 @@ class Keyboard(Description):
         partners = np.minimum(partners, stop - 1)
         places = self._place_codes(present, partners) * LIKENESSES
         places += self._likeness(present, partners)
-        return Inputs(features, neighbours, window, partners - start, pairs, places)
+        return KeyboardInputs(features, neighbours, window, partners - start, pairs, places)
 
     def _likeness(self, rows: Ints, others: Ints) -> Ints:
         notes = self.notes

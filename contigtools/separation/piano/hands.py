@@ -6,7 +6,7 @@ import numpy as np
 
 from contigtools.music.hands import LEFT, RIGHT
 from contigtools.networks.layers import Floats, Ints
-from contigtools.separation.piano.scoring import Scores
+from contigtools.separation.piano.scoring import HandScores
 
 REACH = 16  # semitones: a tenth
 MOST_KEYS = 6  # a thumb can take two
@@ -15,7 +15,7 @@ COHESION = 1.2  # the most nats that a note gives up to stay with one that is su
 ROUNDS = 8
 
 
-def left_logits(scores: Scores, pins: Ints) -> Floats:
+def left_logits(scores: HandScores, pins: Ints) -> Floats:
     """Each note's logit, moved towards the notes that are likely in its voice.
 
     This is max-product belief propagation, where parting two notes costs their chance of being

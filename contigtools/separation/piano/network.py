@@ -20,7 +20,7 @@ from contigtools.networks.layers import (
     layer_shapes,
 )
 from contigtools.separation.neural.features import INTERVALS, PLACE_CODES, RELATIONS
-from contigtools.separation.piano.features import LIKENESSES, NOTE_FEATURES, Inputs
+from contigtools.separation.piano.features import LIKENESSES, NOTE_FEATURES, KeyboardInputs
 
 NAME = "piano"
 WIDTH = 96
@@ -54,7 +54,7 @@ SHAPES: Shapes = {
 }
 
 
-class Outputs(NamedTuple):
+class HandLogits(NamedTuple):
     """Logits, a row a note. All but the first have a column for each of its partners."""
 
     left: Array  # of the left hand playing it
@@ -63,7 +63,7 @@ class Outputs(NamedTuple):
     follows: Array  # the partner is in the next chord of its voice
 
 
-class Tables(NamedTuple):
+class PairTables(NamedTuple):
     """What each code stands for. These depend on the weights alone."""
 
     neighbours: Array
@@ -72,7 +72,7 @@ class Tables(NamedTuple):
     places: Array
 
 
-def tables(ops: Operations, weights: Weights) -> Tables:
+def tables(ops: Operations, weights: Weights) -> PairTables:
     relations = weights["relations"].reshape(2, -1, 1, PAIR_WIDTH)  # looking ahead, looking back
     pairs = ops.relu(relations + weights["intervals"][:, None]).reshape(-1, PAIR_WIDTH)[1:]
     pairs = ops.relu(pairs @ weights["pair_mix"])
@@ -82,7 +82,7 @@ def tables(ops: Operations, weights: Weights) -> Tables:
 
     biases = table(capped(pairs @ weights["pair_biases"]), ABSENT).T
     biases = biases[:, None] + weights["likeness_biases"][:, :, None]
-    return Tables(
+    return PairTables(
         table(pairs @ weights["pair_neighbours"] / 4, 0),
         biases.reshape(len(STACKS), HEADS, -1),
         table(pairs @ weights["pair_links"], 0),
@@ -90,7 +90,9 @@ def tables(ops: Operations, weights: Weights) -> Tables:
     )
 
 
-def forward(ops: Operations, weights: Weights, codes: Tables, inputs: Inputs) -> Outputs:
+def forward(
+    ops: Operations, weights: Weights, codes: PairTables, inputs: KeyboardInputs
+) -> HandLogits:
     described = ops.join([inputs.notes, ops.sum_of_rows(codes.neighbours, inputs.neighbours)], 1)
     state = feed_forward(ops, described, weights["notes_in"], weights["notes_out"])
     for stack, biases in zip(STACKS, codes.biases, strict=True):
@@ -101,4 +103,4 @@ def forward(ops: Operations, weights: Weights, codes: Tables, inputs: Inputs) ->
     links = ops.add(links, ops.rows(codes.links, inputs.partner_pairs))
     links = ops.add(links, ops.rows(codes.places, inputs.partner_places))
     logits = weights["link_out"].T @ ops.relu(links).reshape(-1, LINK_WIDTH).T
-    return Outputs((state @ weights["heads"])[:, 0], *logits.reshape(3, *inputs.partners.shape))
+    return HandLogits((state @ weights["heads"])[:, 0], *logits.reshape(3, *inputs.partners.shape))

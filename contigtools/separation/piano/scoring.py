@@ -19,22 +19,22 @@ LIKELY_ENOUGH = -5.0  # the logit under which a pair is forgotten
 SHAPES = network.SHAPES | {"confidence": (network.CONFIDENCE_FEATURES,)}
 
 
-class Model(NamedTuple):
+class PianoModel(NamedTuple):
     weights: Weights
-    tables: network.Tables
+    tables: network.PairTables
 
     @classmethod
-    def of(cls, weights: Weights) -> Model:
+    def of(cls, weights: Weights) -> PianoModel:
         return cls(weights, network.tables(Operations(), weights))
 
 
 @cache
-def load_model(path: str | None) -> Model:
+def load_model(path: str | None) -> PianoModel:
     """From that file, or else from the package."""
     weights = files.load(network.NAME, path)
     if {key: array.shape for key, array in weights.items()} != SHAPES:
         raise InputError(f"its {network.NAME} network is of another design", file=path or "")
-    return Model.of(weights)
+    return PianoModel.of(weights)
 
 
 class Pairs(NamedTuple):
@@ -48,8 +48,8 @@ class Pairs(NamedTuple):
         return Pairs(*(column[is_kept] for column in self))
 
 
-class Scores(NamedTuple):
-    """The network's view of a piece. See `network.Outputs`."""
+class HandScores(NamedTuple):
+    """The network's view of a piece. See `network.HandLogits`."""
 
     notes: Notes
     left: Floats  # logits
@@ -63,7 +63,7 @@ def chance(logits: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")  # the result is checked instead
-def score(model: Model, notes: Notes, hints: Ints) -> Scores:
+def score(model: PianoModel, notes: Notes, hints: Ints) -> HandScores:
     piece, count = Keyboard(notes, hints), len(notes.pitches)
     left = []
     same_chord: list[Pairs] = []
@@ -86,4 +86,4 @@ def score(model: Model, notes: Notes, hints: Ints) -> Scores:
     chords, links = (
         Pairs(*map(np.concatenate, zip(*each, strict=True))) for each in (same_chord, follows)
     )
-    return Scores(notes, np.concatenate(left), chords, links)
+    return HandScores(notes, np.concatenate(left), chords, links)

@@ -11,10 +11,10 @@ from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.piano.chords import Chords, has_exact_lengths, join_chords, link_chords
 from contigtools.separation.piano.hands import choose_hands, left_logits
 from contigtools.separation.piano.layers import Layering
-from contigtools.separation.piano.scoring import Scores
+from contigtools.separation.piano.scoring import HandScores
 
 
-class Voicing(NamedTuple):
+class HandVoicing(NamedTuple):
     """The arrays have an item a note, unless they say otherwise."""
 
     hands: Ints
@@ -24,7 +24,7 @@ class Voicing(NamedTuple):
     left: Floats  # the logit of the left hand
 
 
-def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
+def find_voices(scores: HandScores, hand_pins: Ints, voice_pins: Ints) -> HandVoicing:
     notes = scores.notes
     left = left_logits(scores, hand_pins)
     hands = choose_hands(notes.onsets, notes.pitches, left)
@@ -41,4 +41,4 @@ def find_voices(scores: Scores, hand_pins: Ints, voice_pins: Ints) -> Voicing:
     voices = np.array(layering.layers)[chords.of_note] + (hands - 1) * LAYERS + 1
     previous = np.full(len(following) + 1, -1)
     previous[following] = np.arange(len(following))
-    return Voicing(hands, voices, chords, previous[:-1], left)
+    return HandVoicing(hands, voices, chords, previous[:-1], left)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from contigtools.separation.neural.features import BLOCK
-from contigtools.separation.piano.features import Inputs, Keyboard
-from contigtools.training.piano.corpus import Collection
-from contigtools.training.piano.examples import UNKNOWN, Example
+from contigtools.separation.piano.features import Keyboard, KeyboardInputs
+from contigtools.training.piano.corpus import PianoCollection
+from contigtools.training.piano.examples import UNKNOWN, PianoExample
 from contigtools.training.piano.variation import vary
 
 EXCERPTS, EXCERPT = 8, 7 * BLOCK  # in a batch, and notes in each
@@ -18,8 +18,8 @@ CONTEXT = 100  # notes on each side, which the features look at
 HINTED_SHARE = 0.1  # of the excerpts, in which a few notes are pinned to their hands
 
 
-class Targets(NamedTuple):
-    """The answers, shaped like `network.Outputs`, and which of them are known."""
+class HandTargets(NamedTuple):
+    """The answers, shaped like `network.HandLogits`, and which of them are known."""
 
     left: Any
     same_hand: Any
@@ -29,8 +29,8 @@ class Targets(NamedTuple):
     pair_known: Any
 
 
-class Sampler:
-    def __init__(self, corpus: list[Collection], random: Generator) -> None:
+class PianoSampler:
+    def __init__(self, corpus: list[PianoCollection], random: Generator) -> None:
         """A piece's chance goes with the root of its length, so that short ones count too."""
         self.random = random
         self.examples = [example for collection in corpus for example in collection.training]
@@ -40,7 +40,7 @@ class Sampler:
             chances += list(kind.share * roots / roots.sum())
         self.chances = np.array(chances) / sum(chances)
 
-    def batch(self) -> tuple[Inputs, Targets]:
+    def batch(self) -> tuple[KeyboardInputs, HandTargets]:
         inputs, targets = [], []
         rows = 0
         for index in self.random.choice(len(self.examples), EXCERPTS, p=self.chances):
@@ -49,11 +49,11 @@ class Sampler:
             targets.append(wanted)
             rows += len(given.notes)
         return (
-            Inputs(*map(np.concatenate, zip(*inputs, strict=True))),
-            Targets(*map(np.concatenate, zip(*targets, strict=True))),
+            KeyboardInputs(*map(np.concatenate, zip(*inputs, strict=True))),
+            HandTargets(*map(np.concatenate, zip(*targets, strict=True))),
         )
 
-    def _excerpt(self, example: Example) -> tuple[Inputs, Targets]:
+    def _excerpt(self, example: PianoExample) -> tuple[KeyboardInputs, HandTargets]:
         random = self.random
         start = int(random.integers(-EXCERPT // 2, example.size - EXCERPT // 2))
         start = max(min(start, example.size - EXCERPT), 0)
@@ -68,7 +68,7 @@ class Sampler:
         answers[: stop - start] = example.answers[start:stop]
         hands, chords, next_chords = answers.T[:, :, None]
         other_hands, other_chords = answers[inputs.partners, 0], answers[inputs.partners, 1]
-        return inputs, Targets(
+        return inputs, HandTargets(
             hands[:, 0] == 2,
             hands == other_hands,
             chords == other_chords,

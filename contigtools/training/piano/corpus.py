@@ -19,7 +19,7 @@ from contigtools.music.piece import Piece
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.observing import observe
 from contigtools.streams.cutting import sources
-from contigtools.training.piano.examples import Example, Printed, labelled
+from contigtools.training.piano.examples import PianoExample, Printed, labelled
 
 HELD_OUT = re.compile("tchaikovsky|dvorak|haydn|scriabin|brahms|glinka")
 TAKES = 3  # of one work
@@ -33,7 +33,7 @@ def _read(file: Path) -> Piece:
     return next(iter(sources([str(file)]))).read()
 
 
-def _scores(files: list[Path]) -> Iterator[Example]:
+def _scores(files: list[Path]) -> Iterator[PianoExample]:
     for file in files:
         piece = _read(file)
         texture, positions = observe(piece)
@@ -53,7 +53,7 @@ def _truth(take: Path) -> Iterator[tuple[dict[str, str], Printed]]:
             yield row, Printed(int(row["staff"]), row["layer"], float(onset), float(end))
 
 
-def _played_scores(takes: list[Path]) -> Iterator[Example]:
+def _played_scores(takes: list[Path]) -> Iterator[PianoExample]:
     """A work's score, as far as its performances have the notes."""
     beats = {
         (int(row["pitch"]), place): float(_fraction(row["beat"]))
@@ -68,7 +68,7 @@ def _played_scores(takes: list[Path]) -> Iterator[Example]:
         yield labelled(notes, places)
 
 
-def _performances(takes: list[Path]) -> Iterator[Example]:
+def _performances(takes: list[Path]) -> Iterator[PianoExample]:
     for take in takes:
         texture, _ = observe(_read(take))
         aligned = {
@@ -84,34 +84,34 @@ def _performances(takes: list[Path]) -> Iterator[Example]:
             yield labelled(Notes.of(texture), places)
 
 
-class Kind(NamedTuple):
+class PianoKind(NamedTuple):
     name: str
     files: str  # a pattern under the corpus
     share: float  # of the training
-    read: Callable[[list[Path]], Iterator[Example]]  # the files of one work
+    read: Callable[[list[Path]], Iterator[PianoExample]]  # the files of one work
 
 
 KINDS = (
-    Kind("scores", "train/piano/*.mxl", 0.53, _scores),
-    Kind("scores of performances", "train/played-piano/*.mid", 0.14, _played_scores),
-    Kind("rags", "reading/joplin/*.krn", 0.04, _scores),
-    Kind("performances", "train/played-piano/*.mid", 0.29, _performances),
+    PianoKind("scores", "train/piano/*.mxl", 0.53, _scores),
+    PianoKind("scores of performances", "train/played-piano/*.mid", 0.14, _played_scores),
+    PianoKind("rags", "reading/joplin/*.krn", 0.04, _scores),
+    PianoKind("performances", "train/played-piano/*.mid", 0.29, _performances),
 )
 
 
-class Collection(NamedTuple):
-    kind: Kind
-    training: list[Example]
-    held_out: list[Example]
+class PianoCollection(NamedTuple):
+    kind: PianoKind
+    training: list[PianoExample]
+    held_out: list[PianoExample]
 
 
-def read_corpus(folder: Path) -> list[Collection]:
+def read_corpus(folder: Path) -> list[PianoCollection]:
     corpus = []
     for kind in KINDS:
         files = sorted(folder.glob(kind.files))
         if not files:
             raise InputError(f"no {kind.files} here; run `make corpus`", file=str(folder))
-        corpus.append(collection := Collection(kind, [], []))
+        corpus.append(collection := PianoCollection(kind, [], []))
         for work, takes in groupby(files, key=lambda file: file.name.split("--")[0]):
             examples = collection.held_out if HELD_OUT.match(work) else collection.training
             examples += kind.read(list(takes)[:TAKES])

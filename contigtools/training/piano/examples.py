@@ -24,7 +24,7 @@ class Printed(NamedTuple):
     end: float
 
 
-class Example(NamedTuple):
+class PianoExample(NamedTuple):
     """Notes in the texture's order. `answers` has the columns HAND, CHORD and NEXT_CHORD."""
 
     notes: Notes
@@ -34,22 +34,22 @@ class Example(NamedTuple):
     def size(self) -> int:
         return len(self.answers)
 
-    def select(self, rows: Any) -> Example:
+    def select(self, rows: Any) -> PianoExample:
         notes = self.notes
         arrays = (notes.onsets, notes.ends, notes.pitches, notes.beats, notes.played)
         some: list[Any] = [None if array is None else array[rows] for array in arrays]
-        return Example(Notes(*some), self.answers[rows])
+        return PianoExample(Notes(*some), self.answers[rows])
 
-    def changed(self, **fields: Floats | Ints | None) -> Example:
+    def changed(self, **fields: Floats | Ints | None) -> PianoExample:
         return self._replace(notes=replace(self.notes, **fields))  # type: ignore[arg-type]
 
-    def ordered(self) -> Example:
+    def ordered(self) -> PianoExample:
         """Of two equal notes the first is the right hand's: the network needs one convention."""
         notes, (hands, chords, _) = self.notes, self.answers.T
         return self.select(np.lexsort((chords, hands, -notes.ends, -notes.pitches, notes.onsets)))
 
 
-def labelled(notes: Notes, places: Sequence[Printed | None]) -> Example:
+def labelled(notes: Notes, places: Sequence[Printed | None]) -> PianoExample:
     """The top staff is the right hand's and the bottom one the left's; others tell no hand."""
     lines: dict[tuple[int, object], list[int]] = {}
     for row, place in enumerate(places):
@@ -65,4 +65,4 @@ def labelled(notes: Notes, places: Sequence[Printed | None]) -> Example:
         answers[rows, HAND] = hands.get(staff, UNKNOWN)
         answers[rows, CHORD:] = first_chord + np.stack([chords, following], 1)
         first_chord += len(starts) + 1
-    return Example(notes, answers).ordered()
+    return PianoExample(notes, answers).ordered()

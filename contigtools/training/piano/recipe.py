@@ -13,12 +13,12 @@ from torch.nn import functional
 from contigtools.networks import files
 from contigtools.networks.layers import Array, Floats, Weights
 from contigtools.separation.piano import network
-from contigtools.separation.piano.features import Inputs
-from contigtools.separation.piano.scoring import Model
+from contigtools.separation.piano.features import KeyboardInputs
+from contigtools.separation.piano.scoring import PianoModel
 from contigtools.training.fitting import TorchOperations, Trainer, indices, quick_precision
 from contigtools.training.lines.learning import first_weights
-from contigtools.training.piano.batches import Sampler, Targets
-from contigtools.training.piano.corpus import HELD_OUT, KINDS, Collection, read_corpus
+from contigtools.training.piano.batches import HandTargets, PianoSampler
+from contigtools.training.piano.corpus import HELD_OUT, KINDS, PianoCollection, read_corpus
 from contigtools.training.piano.validation import judge
 from contigtools.training.regression import logistic_weights
 
@@ -33,7 +33,7 @@ def model_file(
 ) -> bytes:
     corpus, steps = read_corpus(folder), steps or STEPS
     weights = train(corpus, seed, steps, checkpoint, report)
-    weights["confidence"] = calibrated(Model.of(weights), corpus, report)
+    weights["confidence"] = calibrated(PianoModel.of(weights), corpus, report)
     data = sorted({kind.files for kind in KINDS})
     return files.to_bytes(
         {network.NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
@@ -41,17 +41,23 @@ def model_file(
 
 
 def train(
-    corpus: list[Collection], seed: int, steps: int, checkpoint: Path, report: Callable[[str], None]
+    corpus: list[PianoCollection],
+    seed: int,
+    steps: int,
+    checkpoint: Path,
+    report: Callable[[str], None],
 ) -> dict[str, Floats]:
     """The trained weights. A run that was interrupted goes on from `checkpoint`."""
     weights = first_weights(network.SHAPES, seed)
-    sampler = Sampler(corpus, np.random.default_rng(seed))
+    sampler = PianoSampler(corpus, np.random.default_rng(seed))
     trainer = Trainer(weights, LEARNING_RATE, sampler.random, tables=["places"])
     trainer.run(partial(_batch_loss, TorchOperations(), sampler), steps, checkpoint, report, HASTE)
     return weights
 
 
-def calibrated(model: Model, corpus: list[Collection], report: Callable[[str], None]) -> Floats:
+def calibrated(
+    model: PianoModel, corpus: list[PianoCollection], report: Callable[[str], None]
+) -> Floats:
     """The weights of the confidence, fitted on the held-out composers."""
     judged = {kind.name: judge(model, held_out) for kind, _, held_out in corpus if held_out}
     described = np.concatenate([each.described for each in judged.values()])
@@ -63,10 +69,10 @@ def calibrated(model: Model, corpus: list[Collection], report: Callable[[str], N
     return fitted
 
 
-def _batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, _: float) -> Array:
+def _batch_loss(ops: TorchOperations, sampler: PianoSampler, weights: Weights, _: float) -> Array:
     arrays, answers = sampler.batch()
-    inputs = Inputs(torch.from_numpy(arrays.notes), *map(indices, arrays[1:]))
-    targets = Targets(*(torch.from_numpy(array.astype(np.float32)) for array in answers))
+    inputs = KeyboardInputs(torch.from_numpy(arrays.notes), *map(indices, arrays[1:]))
+    targets = HandTargets(*(torch.from_numpy(array.astype(np.float32)) for array in answers))
     tables = network.tables(ops, weights)
     with quick_precision():
         outputs = network.forward(ops, weights, tables, inputs)

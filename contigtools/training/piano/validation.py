@@ -9,9 +9,9 @@ import numpy as np
 from contigtools.networks.layers import Floats
 from contigtools.separation.neural.confidence import probabilities
 from contigtools.separation.piano.confidence import describe_notes
-from contigtools.separation.piano.scoring import Model, score
-from contigtools.separation.piano.voicing import Voicing, find_voices
-from contigtools.training.piano.examples import HAND, UNKNOWN, Example
+from contigtools.separation.piano.scoring import PianoModel, score
+from contigtools.separation.piano.voicing import HandVoicing, find_voices
+from contigtools.training.piano.examples import HAND, UNKNOWN, PianoExample
 
 BINS = 10
 
@@ -30,7 +30,7 @@ class Judged(NamedTuple):
         return float(np.abs(np.bincount(bins, confidences - self.are_right)).sum() / len(bins))
 
 
-def judge(model: Model, examples: list[Example]) -> Judged:
+def judge(model: PianoModel, examples: list[PianoExample]) -> Judged:
     shares, described, are_right = [], [], []
     for example in examples:
         no_pins, hands = np.zeros(example.size, int), example.answers[:, HAND]
@@ -42,7 +42,7 @@ def judge(model: Model, examples: list[Example]) -> Judged:
     return Judged(float(np.mean(shares)), np.concatenate(described), np.concatenate(are_right))
 
 
-def _claims(voicing: Voicing, example: Example) -> tuple[Any, Any]:
+def _claims(voicing: HandVoicing, example: PianoExample) -> tuple[Any, Any]:
     """For each note: whether the edition says, and whether what its confidence claims is true."""
     hands, chords, next_chords = example.answers.T
     of_note = voicing.chords.of_note

@@ -7,13 +7,13 @@ from numpy.random import Generator
 
 from contigtools.networks.layers import Floats
 from contigtools.separation.neural.features import Notes
-from contigtools.training.piano.examples import Example
+from contigtools.training.piano.examples import PianoExample
 
 LOOSE_SHARE = 0.22  # of scores, whose lengths are made those of a MIDI file
 PEDAL_SHARE = 0.25  # of those and of performances, whose notes last as long as the pedal
 
 
-def vary(example: Example, random: Generator) -> Example:
+def vary(example: PianoExample, random: Generator) -> PianoExample:
     notes = example.notes
     example = example.changed(pitches=notes.pitches + round(random.triangular(-5, 0, 5)))
     if notes.played is None:
@@ -26,7 +26,7 @@ def vary(example: Example, random: Generator) -> Example:
     return _one_key_a_pitch(example).ordered()
 
 
-def _rebarred(example: Example, random: Generator) -> Example:
+def _rebarred(example: PianoExample, random: Generator) -> PianoExample:
     """Other note values, and now and then wrong barlines or none."""
     notes = example.notes
     scale = random.choice([0.5, 1, 2], p=[0.08, 0.84, 0.08])
@@ -57,7 +57,7 @@ def _touched(notes: Notes, random: Generator) -> Floats:
     return np.where(np.abs(nearest - ends) < 1e-6, nearest, ends)
 
 
-def _pedalled(example: Example, random: Generator) -> Example:
+def _pedalled(example: PianoExample, random: Generator) -> PianoExample:
     """The pedal is changed on low notes, and is down for most of the stretches between them."""
     notes = example.notes
     reach = int(random.integers(3, 12))
@@ -78,7 +78,7 @@ def _pedalled(example: Example, random: Generator) -> Example:
     return example.changed(ends=ends, played=np.stack([struck, np.maximum(released, struck)], 1))
 
 
-def _one_key_a_pitch(example: Example) -> Example:
+def _one_key_a_pitch(example: PianoExample) -> PianoExample:
     """A unison is struck once, and a key rises before it is struck again."""
     notes = example.notes
     example = example.select(np.lexsort((notes.ends, notes.onsets, notes.pitches)))
