@@ -243,9 +243,8 @@ def test_shell_completion(run, line, expected):
 
 @pytest.mark.parametrize("policy", ["ga1", "neural"])
 def test_kern_and_tsv_load_no_heavy_library(run, policy):
-    pipeline = (
-        f"contigs a.krn --to tsv | connect --policy {policy} | contigs | connect --policy ga1"
-    )
+    connect = f"connect --policy {policy}"  # only spelling bare notes needs NumPy for any policy
+    pipeline = f"contigs a.krn | {connect} | contigs --to tsv | {connect} --to table"
     lines = run(f"export PYTHONPROFILEIMPORTTIME=1; {pipeline}").stderr.splitlines()
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in lines}
     assert "typer" in loaded

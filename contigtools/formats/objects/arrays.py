@@ -33,7 +33,6 @@ def as_frame(tsv: bytes) -> Any:
         dtype={"piece": object},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         encoding_errors="surrogateescape",
     )
     for name in frame.select_dtypes(exclude="number"):
