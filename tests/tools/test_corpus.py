@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.tools.corpus.fetching import build
-from tests.tools.corpus.recipes import RECIPES
+from tests.tools.corpus.recipes import RECIPES, listed
 
 FUGUE = "**kern\t**kern\n4C\t4e\n4D\t4f\n4E\t4g\n4c\t4c\n4F\t4a\n" + "4G\t4r\n" * 5 + "*-\t*-\n"
 UPPER, LOWER = (64, 65, 67, 60, 69), (48, 50, 52, 60, 53, 55, 55, 55, 55, 55)
@@ -138,3 +138,12 @@ def test_piano_scores_are_split_as_published(host):
         "test/piano/mozart_sonatas_K545-1.mxl",
         "train/piano/mozart_sonatas_K545-2.mxl",
     }
+
+
+def test_polish_scores_are_those_listed_and_lose_their_titles(host):
+    add, fetch = host
+    mark = listed("choirs-test.txt")[0]
+    folder = f"{mark.split('--')[0]}/kern"
+    files = {f"{mark}_stabile-annibale--kyrie.krn": "listed", f"{mark}0_anonim--kyrie.krn": ""}
+    add("pl-wnifc/humdrum-polish-scores", {f"{folder}/{name}": files[name] for name in files})
+    assert fetch("test/choirs") == {f"test/choirs/{mark}_stabile-annibale.krn": "listed"}

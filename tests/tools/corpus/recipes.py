@@ -23,6 +23,7 @@ COMMITS = {
     "OpenScore/StringQuartets": "2c723a5b7b4ea5420826116dfa912956c6a022c2",
     "fosfrancesco/piano_corpora_dcml": "aa732b635bc75c6583d86c6ac488e77b08b1b37e",
     "CPJKU/asap-dataset": "4097b45757bed854818cf87e77b92323ebf90615",
+    "pl-wnifc/humdrum-polish-scores": "c0403623c0da3f75f1bcd6041dc85098e0cabe02",
 }
 
 # Works that are in test/quartets in another edition, and composers that are kept out of training.
@@ -152,6 +153,18 @@ class PianoScores(NamedTuple):
                 yield f"{name}.mxl", archive(path.read_bytes())
 
 
+class PolishScores(NamedTuple):
+    """A list gives their shelfmarks. A file keeps its name up to the composer."""
+
+    shelfmarks: str
+
+    def __call__(self, checkout):
+        patterns = (f"{mark.split('--')[0]}/kern/{mark}_*.krn" for mark in listed(self.shelfmarks))
+        for path in checkout("pl-wnifc/humdrum-polish-scores", *patterns):
+            shelfmark, work = path.stem.split("_", 1)
+            yield f"{shelfmark}_{work.split('--')[0]}.krn", path.read_bytes()
+
+
 # Each recipe takes a checkout function, and yields the names and contents of a folder's files.
 RECIPES = {
     "train/wtc-i": Copy("humdrum-tools/bach-wtc-fugues", ("kern/wtc1f*.krn",)),
@@ -162,6 +175,10 @@ RECIPES = {
     "train/josquin": Copy("josquin-research-project/Jos", ("*.krn",)),
     "train/quartets": training_quartets,
     "test/quartets": paper_quartets,
+    "train/choirs": PolishScores("choirs-train.txt"),
+    "test/choirs": PolishScores("choirs-test.txt"),
+    "train/ensembles": PolishScores("ensembles-train.txt"),
+    "test/ensembles": PolishScores("ensembles-test.txt"),
     "train/performed": Performances(1),
     "test/performed": Performances(2),
     "train/piano": PianoScores(is_test=False),
