@@ -2,12 +2,12 @@
 
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -23,8 +23,8 @@ def command(
     output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
     corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
     network: Annotated[
-        Literal["lines", "timing", "piano"],
-        Option(help="The voices' networks, the beat tracker, or the hands' network."),
+        Literal["lines", "ensembles", "timing", "piano"],
+        Option(help="The voices' networks, their last stages alone, the beats', or the hands'."),
     ] = "lines",
     fine_tune: Annotated[
         Path | None,
@@ -49,12 +49,12 @@ def command(
     if not find_spec("torch"):
         raise InputError("training needs PyTorch: `make model` installs it, as the `train` extra")
     if fine_tune and network != "lines":
-        raise InputError(f"--fine-tune is for the voices' networks, not for {network}")
+        raise InputError(f"--fine-tune is for --network lines, not for {network}")
     check_writable(output)  # before the hours of work
     output.parent.mkdir(parents=True, exist_ok=True)
     os.environ.update(_KEEP_MEMORY)
-    if network == "lines":
-        _train_lines(output, corpus, fine_tune, seed, steps)
+    if network in ("lines", "ensembles"):
+        _train_lines(output, corpus, fine_tune, seed, steps, whole=network == "lines")
     else:
         _train_alone(network, output, corpus, seed, steps)
     messages.notice(f"wrote {output}")
@@ -70,24 +70,40 @@ def _train_alone(network: str, output: Path, corpus: Path, seed: int, steps: int
 
 
 def _train_lines(
-    output: Path, corpus: Path, fine_tune: Path | None, seed: int, steps: int | None
+    output: Path, corpus: Path, fine_tune: Path | None, seed: int, steps: int | None, whole: bool
 ) -> None:
+    """Unless `whole`, only the stages that follow the two long trainings."""
     from contigtools.networks import files
+    from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, load_weights
+    from contigtools.training.lines import recipe as recipes
     from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
-    from contigtools.training.lines.recipe import FINE_TUNING, RECIPES, train
 
     collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
-    runs, checkpoints = {}, []
-    with ProcessPoolExecutor(len(RECIPES), get_context("spawn")) as pool:
-        for recipe in FINE_TUNING if fine_tune else RECIPES:
+    checkpoints = []
+    with ProcessPoolExecutor(len(recipes.RECIPES), get_context("spawn")) as pool:
+
+        def begin(recipe: recipes.Recipe, start: Any = None) -> Future[Any]:
             recipe = recipe._replace(steps=steps or recipe.steps)
-            run_name = fingerprint(collections, recipe, seed)
+            run_name = fingerprint(collections, recipe, seed, whole)
             checkpoints.append(output.with_name(f"{output.stem}-{run_name}.checkpoint"))
-            start = files.load(recipe.name) if fine_tune else None
-            runs[recipe.name] = pool.submit(
-                train, recipe, collections, seed, checkpoints[-1], _say, start
+            return pool.submit(
+                recipes.train, recipe, collections, seed, checkpoints[-1], _say, start
             )
-    save(output, files.to_bytes({name: run.result() for name, run in runs.items()}))
+
+        if fine_tune:
+            runs = {each.name: begin(each, load_weights(each.name)) for each in recipes.FINE_TUNING}
+        elif whole:
+            runs = {each.name: begin(each) for each in recipes.RECIPES}
+        else:
+            runs = {
+                SCORES: pool.submit(
+                    recipes.recount, load_weights(SCORES), SCORES, collections, seed
+                ),
+                PERFORMANCES: pool.submit(load_weights, PERFORMANCES),
+            }
+        if not fine_tune:
+            runs[ENSEMBLES] = begin(recipes.FOR_ENSEMBLES, runs[SCORES].result())
+    save(output, files.to_bytes({name: run.result() for name, run in runs.items()}, seed=seed))
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
 

@@ -51,6 +51,12 @@ def load(name: str, path: str | None = None) -> dict[str, Floats]:
         raise InputError("not a model that `make model` wrote", file=path) from None
 
 
+def holds(name: str, path: str) -> bool:
+    """Whether a file that `load` has read has that network too."""
+    with np.load(path) as archive:
+        return name in archive
+
+
 def _check_weights(numbers: Floats, path: str = "") -> None:
     if not (np.abs(numbers) <= np.finfo(np.float16).max).all():
         cause = "the model is damaged: a weight is not a finite number in half precision"

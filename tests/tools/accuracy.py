@@ -11,7 +11,8 @@ from contigtools.metrics.evaluation import evaluate
 from contigtools.music.piece import reading_order
 from contigtools.pictures.chart import Chart, draw
 
-SCORES = ("wtc-ii", "quartets", "chorales")
+SCORES = ("wtc-ii", "quartets", "chorales", "choirs", "ensembles")
+TWINNED = ("chor100", "chor120", "chor130")  # the packaged networks were trained on their twins
 CONFIDENCE_BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -78,6 +79,11 @@ def measure_scores(corpus, policy):
     )
     parts = {name: [len({n.part for n in r.notes}) for r in written[name]] for name in SCORES}
     row("right voice count, as written", *(right_counts(written[n], parts[n]) for n in SCORES))
+    row("right voice count, `--mono`", *(right_counts(mono[n], parts[n]) for n in SCORES))
+    row("false fifths, `--mono`", *(pooled(mono[name]).false_fifths for name in SCORES))
+    chorales = zip(files["chorales"], mono["chorales"])
+    unseen = [result for file, result in chorales if file.stem not in TWINNED]
+    print(f"\nThe {len(unseen)} chorales without a twin, `--mono`: {cells(pooled(unseen))}")
 
     table("Precision / recall, with `--mono`", *SCORES)
     for option, value in (("stop", 0.75), ("min_confidence", 0.9), ("min_confidence", 0.99)):

@@ -6,11 +6,12 @@ from contigtools.music.piece import Note, Piece
 from contigtools.networks.layers import Operations
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import CANDIDATES
-from contigtools.separation.neural.model import load_model
+from contigtools.separation.neural.model import load_model, load_weights
 from contigtools.training.lines.batches import Repertoire, Sampler, Shares
 from contigtools.training.lines.corpus import read_own_scores, repertoires
 from contigtools.training.lines.labels import labelled_performance
 from contigtools.training.lines.playing import play
+from contigtools.training.lines.recipe import FOR_ENSEMBLES, train
 from tests.tools.counterpoint import compose
 
 
@@ -24,7 +25,7 @@ def scores(tmp_path):
 
 
 def sampler(scores, played):
-    training = repertoires(read_own_scores(scores), played)
+    training = repertoires(read_own_scores(scores), "performances" if played else "scores")
     return Sampler(training, np.random.default_rng(0), played)
 
 
@@ -104,3 +105,13 @@ def test_fine_tuning_is_seeded_and_gives_a_policy(scores, run, tmp_path):
     assert np.array_equal(tuned["heads"], again["heads"])
     assert not np.array_equal(tuned["heads"], load_model("scores", None).weights["heads"])
     assert run("connect --policy a.npz scores/0.krn").stdout.count("**kern") == 2
+
+
+def test_the_network_for_ensembles_is_tuned_and_its_evidence_weighed(tmp_path):
+    pytest.importorskip("torch", reason="needs the train extra")
+    for seed in range(6):
+        (tmp_path / f"{seed}.krn").write_text(compose(seed, 6, 300).kern())
+    recipe, start = FOR_ENSEMBLES._replace(steps=1), load_weights("scores")
+    weights = train(recipe, read_own_scores(tmp_path), 1, tmp_path / "run", print, start)
+    assert not np.array_equal(weights["heads"], load_weights("scores")["heads"])
+    assert weights["parallels"].any() and np.isfinite(weights["parallels"]).all()

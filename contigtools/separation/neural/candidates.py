@@ -14,7 +14,6 @@ from contigtools.separation.neural import confidence
 from contigtools.separation.neural.boundaries import boundaries_of_links, closing_order
 from contigtools.separation.neural.confidence import CONNECTION_FEATURES
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.voicing import Voicing, find_voices
 from contigtools.separation.policy import Candidate, Guidance
 from contigtools.separation.texture import Texture
@@ -26,7 +25,7 @@ Ratings = dict[tuple[int, int], list[float]]  # the confidence and the features 
 
 
 def candidates(
-    model: Model,
+    model_file: str | None,
     texture: Texture,
     contigs: list[Contig],
     guidance: Guidance,
@@ -37,7 +36,7 @@ def candidates(
     """Rank 1 is the choice for the piece as a whole; a rival may score higher on the spot."""
     if len(contigs) < 2:
         return
-    voicing = find_voices(model, Notes.of(texture), guidance)
+    voicing = find_voices(model_file, Notes.of(texture), guidance)
     boundary_of = boundaries_of_links(texture, contigs, voicing.before)
     made: dict[int, Links] = {number: {} for number in range(1, len(contigs))}
     for note in np.flatnonzero(boundary_of).tolist():
@@ -59,7 +58,7 @@ def candidates(
     for start in range(0, len(wanted), BOUNDARIES_AT_ONCE):
         some = wanted[start : start + BOUNDARIES_AT_ONCE]
         choices = [connections(number) for _, number in some]
-        ratings = _rate_links(model, voicing, chain.from_iterable(choices))
+        ratings = _rate_links(voicing, chain.from_iterable(choices))
         for choice, (step, number) in zip(choices, some, strict=True):
             contig = contigs[number]
             held = [(f[0], f[0]) for f in contig.fragments if texture.onsets[f[0]] < contig.start]
@@ -88,11 +87,11 @@ def _rivals(texture: Texture, members: list[Ints], made: Links, time: int) -> li
     return rivals
 
 
-def _rate_links(model: Model, voicing: Voicing, connections: Iterable[Links]) -> Ratings:
+def _rate_links(voicing: Voicing, connections: Iterable[Links]) -> Ratings:
     pairs = sorted({pair for links in connections for pair in links.items()})
     after, before = np.array(pairs, int).reshape(-1, 2).T
     described = confidence.describe_links(voicing.scores, voicing.ranks, before, after)
-    rated = confidence.probabilities(model.weights["confidence"], described)
+    rated = confidence.probabilities(voicing.model.weights["confidence"], described)
     scores = np.where(voicing.before[after] == before, voicing.confidences[after], rated)
     evidence = confidence.weigh_links(voicing.scores, before, after)
     rows = np.stack(

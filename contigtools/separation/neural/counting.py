@@ -11,7 +11,8 @@ from contigtools.separation.neural.features import Notes, Slices
 
 SECTIONS = 12
 PLAYING_FEATURES = 15
-FEATURES = 26 + PLAYING_FEATURES
+UNISON_FEATURES = 4
+FEATURES = 26 + PLAYING_FEATURES + UNISON_FEATURES
 SHAPES = {"count_in": (FEATURES, 32), "count_out": (32,)}
 
 
@@ -25,7 +26,8 @@ def count_logits(ops: Operations, weights: Weights, described: Array) -> Array:
 
 def describe_counts(notes: Notes) -> Floats:
     """A row for each possible count, from one to the most notes that ever sound together."""
-    sounding = Slices.of(notes.onsets, notes.ends).sounding
+    slices = Slices.of(notes.onsets, notes.ends)
+    sounding = slices.sounding
     # Notes that start and end together may be one voice's chord.
     is_new = (np.diff(notes.onsets, prepend=-1) != 0) | (np.diff(notes.ends, prepend=-1) != 0)
     rhythms = Slices.of(notes.onsets[is_new], notes.ends[is_new]).sounding
@@ -46,6 +48,7 @@ def describe_counts(notes: Notes) -> Floats:
         notes.played is not None,
         1,
         *_playing_columns(notes, counts),
+        *_unison_columns(notes, slices, counts),
     ]
     return np.stack(np.broadcast_arrays(*columns), 1).astype(np.float32)
 
@@ -69,6 +72,19 @@ def _playing_columns(notes: Notes, counts: Ints) -> list[Any]:
         (np.ptp(np.quantile(pitches, [0.02, 0.98])) - 36) / 10,
         np.log(notes.usual_step()) + 1.7,
         3 * (1 - len(struck) / len(onsets)),
+    ]
+
+
+def _unison_columns(notes: Notes, slices: Slices, counts: Ints) -> list[Any]:
+    """Two equal notes are seldom one voice's chord: they tell of doubled parts."""
+    is_twin = (np.diff(notes.pitches) == 0) & (np.diff(slices.first) == 0)
+    twins = np.bincount(slices.first[1:], is_twin, len(slices.times))
+    in_unison = slices.sounding * (twins > 0)
+    share = np.sqrt(is_twin.sum() / len(notes.pitches))
+    return [
+        *(_log_share(in_unison, counts + more) for more in (0, 1)),
+        3 * share,
+        3 * share * (counts == counts[-1]),
     ]
 
 

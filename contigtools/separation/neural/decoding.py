@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
+from contigtools.separation.neural.habits import describe_habits
 from contigtools.separation.neural.imitation import entry_gains
 from contigtools.separation.neural.scoring import IMPOSSIBLE, Scores
 
@@ -36,8 +37,11 @@ FORBIDDEN = 1e4  # nats, for what is done only if nothing else can be
 Hypothesis = tuple[float, tuple[int, ...], Any]
 
 
-def decode(scores: Scores, hints: Floats | None = None) -> Ints:
-    """Each note's voice, from 0. `hints` add nats to each note's voices."""
+def decode(scores: Scores, hints: Floats | None = None, first: Ints | None = None) -> Ints:
+    """Each note's voice, from 0. `hints` add nats to each note's voices.
+
+    Where habits count, they are taken from a `first` decoding without them.
+    """
     preferences = RANK_WEIGHT * np.log(np.exp(scores.ranks) + RANK_DOUBT, dtype=float)
     entries = entry_gains(scores)
     if np.count_nonzero(entries > 0) == scores.ranks.shape[1]:
@@ -47,8 +51,15 @@ def decode(scores: Scores, hints: Floats | None = None) -> Ints:
         preferences += hints
         successors[hints.argmax(1) != hints[successors].argmax(1)] = 0
     chains = chains_of(scores, successors)
-    gains = arrivals(scores, chains)
-    return search(scores, chains, preferences, gains, entries.tolist(), BEAM_WIDTH, BEAM_MARGIN)
+
+    def best(wanted: Floats) -> Ints:
+        gains = arrivals(scores, chains)
+        return search(scores, chains, wanted, gains, entries.tolist(), BEAM_WIDTH, BEAM_MARGIN)
+
+    if scores.habits.any():
+        first = best(preferences) if first is None else first
+        preferences += describe_habits(scores.notes, first, scores.ranks.shape[1]) @ scores.habits
+    return best(preferences)
 
 
 def sure_successors(scores: Scores) -> Ints:

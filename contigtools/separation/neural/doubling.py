@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from contigtools.separation.neural.counting import count_voices
 from contigtools.separation.neural.features import Notes, Slices
-from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.model import count_voices, model_for
 from contigtools.separation.neural.scoring import score
 from contigtools.separation.texture import Texture
 
@@ -14,14 +13,14 @@ LEAST_LOGIT = -1.5  # under even odds, since the other notes of a chord share th
 
 
 def shared_notes(
-    model: Model, texture: Texture, voices: int | None
+    model_file: str | None, texture: Texture, voices: int | None
 ) -> tuple[int | None, list[int]]:
     """The number of voices, and the notes to double: likeliest first, while a voice is free."""
     if not texture.onsets:
         return voices, []
     notes = Notes.of(texture)
-    voices = voices or count_voices(model.weights, notes)
-    logits = score(*model, notes, voices).shared
+    voices = voices or count_voices(notes, model_file)
+    logits = score(*model_for(notes, voices, model_file), notes, voices).shared
     slices = Slices.of(notes.onsets, notes.ends)
     shared = []
     for note in np.argsort(-logits, kind="stable")[: np.sum(logits > LEAST_LOGIT)].tolist():

@@ -7,15 +7,16 @@ import numpy as np
 from contigtools.separation.contigs import Contig
 from contigtools.separation.neural.boundaries import close_boundaries
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.voicing import find_voices
 from contigtools.separation.policy import Guidance, Linking
 from contigtools.separation.texture import Texture
 
 
-def link(model: Model, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
+def link(
+    model_file: str | None, texture: Texture, contigs: list[Contig], guidance: Guidance
+) -> Linking:
     stop, min_confidence = guidance.stop, guidance.min_confidence
-    voicing = find_voices(model, Notes.of(texture), guidance)
+    voicing = find_voices(model_file, Notes.of(texture), guidance)
     order, steps, is_kept = close_boundaries(
         texture, contigs, voicing.before, voicing.confidences, stop
     )

@@ -1,17 +1,22 @@
-"""The default policy's two models: one for scores, and one for performances."""
+"""The default policy's models: for scores of a few voices, of many, and for performances."""
 
 from __future__ import annotations
 
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from contigtools.errors import InputError
 from contigtools.networks import files
 from contigtools.networks.layers import Floats, Operations, Shapes, count_layers
-from contigtools.separation.neural import confidence, counting, network
-from contigtools.separation.texture import Texture
+from contigtools.separation.neural import confidence, counting, habits, network, parallels
+from contigtools.separation.neural.features import Notes
 
-SCORES, PERFORMANCES = "scores", "performances"
+SCORES, ENSEMBLES, PERFORMANCES = "scores", "ensembles", "performances"
+EVIDENCE_SHAPES = parallels.SHAPES | habits.SHAPES
+FORMAT_1_COUNTING = (41, 32)
+MANY_VOICES = 5  # a score of this many or more goes to the network for ensembles
 
 
 class Model(NamedTuple):
@@ -24,17 +29,37 @@ class Model(NamedTuple):
 
 
 def shapes(width: int, layers: int) -> Shapes:
-    return network.shapes(width, layers) | counting.SHAPES | confidence.SHAPES
+    return network.shapes(width, layers) | counting.SHAPES | confidence.SHAPES | EVIDENCE_SHAPES
 
 
-def model_for(texture: Texture, path: str | None) -> Model:
-    return load_model(PERFORMANCES if texture.played else SCORES, path)
+def no_evidence() -> dict[str, Floats]:
+    return {key: np.zeros(shape, np.float32) for key, shape in EVIDENCE_SHAPES.items()}
+
+
+def count_voices(notes: Notes, path: str | None) -> int:
+    return counting.count_voices(model_for(notes, 1, path).weights, notes)
+
+
+def model_for(notes: Notes, voices: int, path: str | None) -> Model:
+    """A file may lack the network for ensembles, as those of format 1 do."""
+    if notes.played is not None:
+        return load_model(PERFORMANCES, path)
+    is_ensemble = voices >= MANY_VOICES and (path is None or files.holds(ENSEMBLES, path))
+    return load_model(ENSEMBLES if is_ensemble else SCORES, path)
+
+
+def load_weights(name: str, path: str | None = None) -> dict[str, Floats]:
+    """Evidence that the file has no weights for counts for nothing."""
+    weights = no_evidence() | files.load(name, path)
+    if (known := weights.get("count_in")) is not None and known.shape == FORMAT_1_COUNTING:
+        weights["count_in"] = np.pad(known, ((0, counting.UNISON_FEATURES), (0, 0)))
+    return weights
 
 
 @cache
 def load_model(name: str, path: str | None) -> Model:
     """From that file, or else from the package."""
-    weights = files.load(name, path)
+    weights = load_weights(name, path)
     expected = shapes(len(weights.get("heads", ())), count_layers(weights))
     if {key: array.shape for key, array in weights.items()} != expected:
         raise InputError(f"its {name} network is of another design", file=path or "")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from contigtools.separation.contigs import Contig
 from contigtools.separation.neural.confidence import CONNECTION_FEATURES
 from contigtools.separation.neural.link import link
-from contigtools.separation.neural.model import SCORES, load_model, model_for
+from contigtools.separation.neural.model import SCORES, load_model
 from contigtools.separation.policy import Candidate, Guidance, Linking
 from contigtools.separation.texture import Texture
 
@@ -30,7 +30,7 @@ class NeuralPolicy:
         return False
 
     def link(self, texture: Texture, contigs: list[Contig], guidance: Guidance) -> Linking:
-        return link(model_for(texture, self.model_file), texture, contigs, guidance)
+        return link(self.model_file, texture, contigs, guidance)
 
     def candidates(
         self,
@@ -43,10 +43,9 @@ class NeuralPolicy:
     ) -> Iterator[Candidate]:
         from contigtools.separation.neural.candidates import candidates
 
-        model = model_for(texture, self.model_file)
-        return candidates(model, texture, contigs, guidance, boundaries, top, taken)
+        return candidates(self.model_file, texture, contigs, guidance, boundaries, top, taken)
 
     def shared_notes(self, texture: Texture, voices: int | None) -> tuple[int | None, list[int]]:
         from contigtools.separation.neural.doubling import shared_notes
 
-        return shared_notes(model_for(texture, self.model_file), texture, voices)
+        return shared_notes(self.model_file, texture, voices)

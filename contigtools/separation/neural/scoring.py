@@ -16,6 +16,7 @@ from contigtools.networks.layers import (
 )
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import BLOCK, CANDIDATES, MAX_RANKS, Description, Notes
+from contigtools.separation.neural.parallels import add_parallels
 from contigtools.separation.neural.recurrence import add_recurrence
 
 STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
@@ -37,6 +38,7 @@ class Scores(NamedTuple):
     ranks: Floats  # log probability of each voice
     shared: Floats  # logit of two voices sharing the notehead
     is_strict: bool  # the voices can hold all the notes without chords, so they must
+    habits: Floats  # the weights of the evidence that a second decoding heeds
 
     def same_rank(self, before: Ints, after: Ints) -> Floats:
         """The probability that two notes are in one voice, going by their ranks alone."""
@@ -71,8 +73,13 @@ def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
         onward, backward = odds / outgoing[:, None], odds / incoming[candidates]
         return onward, backward, ending / outgoing, starting / incoming
 
-    as_successor, as_predecessor, _, _ = probabilities()
-    add_recurrence(links, notes, candidates, np.sqrt(as_successor * as_predecessor))
+    def chances() -> Floats:
+        as_successor, as_predecessor, _, _ = probabilities()
+        return np.sqrt(as_successor * as_predecessor)
+
+    add_recurrence(links, notes, candidates, chances())
+    if weights["parallels"].any():
+        add_parallels(links, notes, candidates, chances(), weights["parallels"])
     gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
     scores = Scores(
         notes,
@@ -83,6 +90,7 @@ def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
         _log_probabilities(ranks, voices),
         shared,
         is_strict,
+        weights["habits"],
     )
     check_finite(scores)
     return scores

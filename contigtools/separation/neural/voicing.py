@@ -7,10 +7,9 @@ import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural import confidence
-from contigtools.separation.neural.counting import count_voices
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.model import Model, count_voices, model_for
 from contigtools.separation.neural.pinning import check_pins, obey_pins
 from contigtools.separation.neural.scoring import Scores, score
 from contigtools.separation.policy import Guidance
@@ -22,6 +21,7 @@ STEM_CHANGE_COST = 2.0  # likewise, within a staff
 
 
 class Voicing(NamedTuple):
+    model: Model
     scores: Scores
     ranks: Ints  # each note's voice as the network numbers them, from 0
     voices: Ints  # and as users do, from 1
@@ -29,9 +29,10 @@ class Voicing(NamedTuple):
     confidences: Floats  # of the link from that note
 
 
-def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
-    found = max(guidance.kept) if guidance.kept else count_voices(model.weights, notes)
+def find_voices(model_file: str | None, notes: Notes, guidance: Guidance) -> Voicing:
+    found = max(guidance.kept) if guidance.kept else count_voices(notes, model_file)
     count = guidance.voices or max([found, *guidance.pins.values()])
+    model = model_for(notes, count, model_file)
     scores = score(*model, notes, count)
     hints = None
     if guidance.places:
@@ -58,7 +59,7 @@ def find_voices(model: Model, notes: Notes, guidance: Guidance) -> Voicing:
     confidences = np.zeros(len(ranks))
     confidences[after] = confidence.probabilities(model.weights["confidence"], described)
     confidences[[note for note in guidance.pins if before[note] in guidance.pins]] = 1
-    return Voicing(scores, ranks, numbers[ranks], before, confidences.round(4))
+    return Voicing(model, scores, ranks, numbers[ranks], before, confidences.round(4))
 
 
 def _decide(scores: Scores, hints: Floats | None, guidance: Guidance) -> tuple[Ints, Ints]:

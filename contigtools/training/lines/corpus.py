@@ -19,6 +19,7 @@ from contigtools.metrics.reference_files import TRUTH_ENDING
 from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.separation.neural.features import Notes
+from contigtools.separation.neural.model import ENSEMBLES, MANY_VOICES, PERFORMANCES, SCORES
 from contigtools.separation.observing import observe
 from contigtools.streams.cutting import sources
 from contigtools.streams.folders import scores_under
@@ -31,27 +32,58 @@ SHORTEST_MOVEMENT = 250  # quarter notes
 HELD_OUT_FUGUES = "wtc1f(08|12|17|23)"
 HELD_OUT_INVENTIONS = "(inven|sinfo)(04|09)"
 HELD_OUT_QUARTETS = "boccherini|hoffmeister|glinka|mozart-sq70[79]"
+HELD_OUT_POLISH = (
+    ".*_(anerio|certon|elsner|goudimel|kobierkowicz|moulu|mouton|pergolesi|raszek|ruffo|scacchi"
+    "|szczurowski|virchi|volckmer)"
+)
 
 
 class Kind(NamedTuple):
     name: str
     files: str  # a pattern under the corpus's train folder; "" for music21's Palestrina
     held_out: str  # a pattern of file names
-    for_scores: Shares
-    for_performances: Shares
     boldness: float  # see `variation.vary`
 
 
 KINDS = (
-    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, Shares(0, 16), Shares(0, 22), 1.0),
-    Kind("inventions", "inventions/*.krn", HELD_OUT_INVENTIONS, Shares(1, 5), Shares(3, 8), 1.0),
-    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, Shares(0, 0), Shares(0, 25), 1.0),
-    Kind("chorales", "chorales/*.krn", r"chor\d\d5", Shares(14, 20), Shares(12, 6), 0.4),
-    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, Shares(47, 39), Shares(45, 19), 0.25),
-    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", Shares(18, 10), Shares(17, 9), 0.2),
-    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", Shares(20, 10), Shares(23, 11), 0.2),
+    Kind("fugues", "wtc-i/*.krn", HELD_OUT_FUGUES, 1.0),
+    Kind("inventions", "inventions/*.krn", HELD_OUT_INVENTIONS, 1.0),
+    Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, 1.0),
+    Kind("chorales", "chorales/*.krn", r"chor\d\d5", 0.4),
+    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, 0.25),
+    Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", 0.2),
+    Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", 0.2),
+    Kind("choirs", "choirs/*.krn", HELD_OUT_POLISH, 0.2),
+    Kind("ensembles", "ensembles/*.krn", HELD_OUT_POLISH, 0.15),
 )
-OWN_SCORES = Kind("own scores", "", "", Shares(1, 1), Shares(1, 1), 0.5)
+OWN_SCORES = Kind("own scores", "", "", 0.5)
+# What each network trains on.
+SHARES = {
+    SCORES: {
+        "fugues": Shares(0, 16),
+        "inventions": Shares(1, 5),
+        "chorales": Shares(14, 20),
+        "quartets": Shares(47, 39),
+        "josquin": Shares(18, 10),
+        "palestrina": Shares(20, 10),
+    },
+    PERFORMANCES: {
+        "fugues": Shares(0, 22),
+        "inventions": Shares(3, 8),
+        "performed": Shares(0, 25),
+        "chorales": Shares(12, 6),
+        "quartets": Shares(45, 19),
+        "josquin": Shares(17, 9),
+        "palestrina": Shares(23, 11),
+    },
+    ENSEMBLES: {
+        "fugues": Shares(0, 2),
+        "josquin": Shares(5, 5),
+        "palestrina": Shares(25, 20),
+        "choirs": Shares(28, 33),
+        "ensembles": Shares(42, 40),
+    },
+}
 MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords
 
 
@@ -85,28 +117,44 @@ def read_own_scores(folder: Path) -> list[Collection]:
     return [collection]
 
 
-def repertoires(corpus: list[Collection], played: bool) -> list[Repertoire]:
-    """What the network for scores, or that for performances, trains on."""
-    found = []
+def repertoires(corpus: list[Collection], network: str) -> list[Repertoire]:
+    """What a network trains on."""
+    found, mono_share = [], MONO_SHARES[network == PERFORMANCES]
     for kind, training, _ in corpus:
-        usable = [pair for pair in training if played or pair.mono.notes.played is None]
-        early, late = kind.for_performances if played else kind.for_scores
-        mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
-        for examples, part in (mono, MONO_SHARES[played]), (written, 1 - MONO_SHARES[played]):
-            if examples:
-                found.append(Repertoire(examples, Shares(early * part, late * part), kind.boldness))
+        usable = [
+            pair
+            for pair in training
+            if network == PERFORMANCES or _is_for(network, pair.mono)  # it can play any score
+        ]
+        if usable and (shares := _shares(kind, network)):
+            mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
+            for examples, part in (mono, mono_share), (written, 1 - mono_share):
+                parts = Shares(shares.early * part, shares.late * part)
+                found.append(Repertoire(examples, parts, kind.boldness))
     return found
 
 
-def validation_sets(corpus: list[Collection], played: bool) -> dict[str, list[Example]]:
+def validation_sets(corpus: list[Collection], network: str) -> dict[str, list[Example]]:
     sets = {}
     for kind, _, held_out in corpus:
-        usable = [pair for pair in held_out if played == (pair.mono.notes.played is not None)]
+        usable = [
+            pair for pair in held_out if _shares(kind, network) and _is_for(network, pair.mono)
+        ]
         if usable:
             sets[kind.name] = [pair.mono for pair in usable]
         if any(len(pair.written) > 1.01 * len(pair.mono) for pair in usable):
             sets[f"{kind.name} as written"] = [pair.written for pair in usable]
     return sets
+
+
+def _shares(kind: Kind, network: str) -> Shares | None:
+    return Shares(1, 1) if kind == OWN_SCORES else SHARES[network].get(kind.name)
+
+
+def _is_for(network: str, example: Example) -> bool:
+    if example.notes.played is not None:
+        return network == PERFORMANCES
+    return network == SCORES or (network == ENSEMBLES and example.voices >= MANY_VOICES)
 
 
 def fingerprint(corpus: list[Collection], *settings: object) -> str:

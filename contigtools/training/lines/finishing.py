@@ -16,7 +16,13 @@ from contigtools.training.fitting import TorchOperations
 from contigtools.training.lines.batches import Sampler
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import note_values
-from contigtools.training.lines.variation import add_double_stops, confine_parts, thicken, vary
+from contigtools.training.lines.variation import (
+    add_double_stops,
+    confine_parts,
+    double_parts,
+    thicken,
+    vary,
+)
 from contigtools.training.regression import logistic_weights
 
 COUNT_PIECES = 12_000
@@ -40,6 +46,8 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
                 example = thicken(example.select(slice(4000)).ranked(), random).ranked()
         if not sampler.played and example.voices > 3 and random.random() < 0.04:
             example = confine_parts(example, random)
+        if not sampler.played and example.voices < 7 and random.random() < 0.04:
+            example = double_parts(example.select(slice(4000)), random)
         if random.random() < 0.1:  # a short piece
             first = random.integers(max(1, len(example) - 200))
             example = example.select(slice(first, first + random.integers(20, 200))).ranked()

@@ -9,6 +9,7 @@ from torch.nn import functional
 from contigtools.networks.layers import Array, Floats, Shapes, Weights
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import CANDIDATES, MAX_RANKS, Inputs
+from contigtools.separation.neural.model import no_evidence
 from contigtools.separation.neural.network import Outputs
 from contigtools.training.fitting import TorchOperations, indices, initial_weights, quick_precision
 from contigtools.training.lines.batches import UNKNOWN, Sampler, Targets
@@ -26,7 +27,7 @@ def first_weights(shapes: Shapes, seed: int) -> dict[str, Floats]:
         nearness * random.normal(0, 2, network.PAIR_WIDTH) + np.arange(network.PAIR_WIDTH)
     )
     weights["intervals"] = (0.2 * weights["intervals"] + waves).astype(np.float32)
-    return weights
+    return weights | no_evidence()
 
 
 def batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, progress: float) -> Array:

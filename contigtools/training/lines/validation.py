@@ -18,10 +18,13 @@ def measure(model: Model, examples: Iterable[Example]) -> Counts:
     """Pooled counts, with the number of voices given."""
     total = Counts()
     for example in examples:
-        voices = decode(score(*model, example.notes, example.voices))
-        values = [(value,) for value in note_values(example).tolist()]
-        total += count(values, (example.parts + 1).tolist(), (voices + 1).tolist())
+        total += judge(example, decode(score(*model, example.notes, example.voices)))
     return total
+
+
+def judge(example: Example, voices: Ints) -> Counts:
+    values = [(value,) for value in note_values(example).tolist()]
+    return count(values, (example.parts + 1).tolist(), (voices + 1).tolist())
 
 
 def note_values(example: Example) -> Ints:

@@ -110,6 +110,17 @@ def add_double_stops(example: Example, random: Generator) -> Example:
     return doubled.ordered()
 
 
+def double_parts(example: Example, random: Generator) -> Example:
+    """Add parts that play along with others, in unison or an octave away."""
+    sources = random.permutation(example.voices)[: random.integers(1, example.voices + 1)]
+    rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
+    copy = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    shifts = np.append(0, random.choice([-12, 0, 12], len(sources), p=[0.1, 0.8, 0.1]))[copy]
+    doubled = example.select(np.concatenate(rows))
+    doubled.parts = np.where(copy, example.voices + copy, doubled.parts)
+    return doubled.changed(pitches=(doubled.notes.pitches + shifts).astype(np.int16)).ranked()
+
+
 def thicken(example: Example, random: Generator) -> Example:
     """Add parts that follow the others in canon, for thicker textures than the corpus's."""
     notes, voices = example.notes, example.voices
