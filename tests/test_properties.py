@@ -109,3 +109,15 @@ def test_forty_voices_keep_their_notes(policy):
     score = compose(0, 40, 700)
     result = contigtools.separate(score.kern().encode(), policy=policy)
     assert values(read(result.to_bytes())) == Counter(note[:3] for note in score.notes)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    "options",
+    [{"piano": True}, {"lines": True}, {"players": "flute,clarinet,horn,cello"}, {"part": 1}],
+    ids=str,
+)
+def test_every_job_keeps_every_note(options, format):
+    for score in scores(options, format, count=2):
+        back = read(contigtools.separate(score.kern().encode(), **options).to_bytes(format))
+        assert values(back) == Counter(note[:3] for note in score.notes)
