@@ -77,6 +77,7 @@ def command(
     if not files and format == "kern":  # load these while the previous command is still at work
         import_module("contigtools.formats.table")
         import_module("contigtools.formats.kern.writer")
+        import_module("contigtools.notation.staves")
     inputs = Reading(files, from_, mono, jobs, Hints(encoding, time_unit))
     if not folder:
         write_pieces(render, inputs, format, output)

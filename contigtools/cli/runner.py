@@ -18,6 +18,7 @@ from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Piece
 from contigtools.streams.cutting import Source, sources
 from contigtools.streams.joining import check_holds_several
+from contigtools.streams.reading import reader_of
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -70,6 +71,8 @@ def outcomes(
         return
     if to:
         check_holds_several(to)
+    if isinstance(first.content, tuple):
+        reader_of(first.content[0])  # imported once, and not in each forked worker
     # Of the commands in a pipeline, only the one that reads files draws a bar.
     progress = progress and ("-" not in paths or os.path.isfile("/dev/stdin"))
     bar = messages.progress("pieces", len(paths) if len(paths) > 1 else None, progress)

@@ -42,6 +42,9 @@ def _stacked(strands: list[Strand], places: dict[int, int]) -> list[Layer]:
 
     `places` has the layer in which each line last stood.
     """
+    if len(strands) == 1 and not places.get(strands[0][0]):
+        places[strands[0][0]] = 0
+        return [strands[0][1]]
     layers: list[Layer] = [[]]
     if len(strands) > 1:
         strands.sort(key=lambda strand: (not _is_tied(strand[1]), -_height(strand[1])))
@@ -63,9 +66,8 @@ def _is_tied(chords: list[Chord]) -> bool:
 
 
 def _height(chords: list[Chord]) -> float:
-    return sum(chord.heads[0].note.pitch + chord.heads[-1].note.pitch for chord in chords) / len(
-        chords
-    )
+    outer = [chord.heads[0].note.pitch + chord.heads[-1].note.pitch for chord in chords]
+    return sum(outer) / len(outer)
 
 
 def _sounding_time(chords: Layer) -> int:

@@ -52,9 +52,9 @@ def _heads_by_part(notes: list[Note], voices: list[int]) -> list[list[_Placed]]:
     ends = set()
     for note in notes:
         end = note.onset
-        for duration, _, marks, spans, _ in note.heads:
-            end += duration
-            if marks or spans:
+        for head in note.heads:
+            end += head.duration
+            if head.marks or head.spans:
                 ends.add(end)
     found: dict[int, list[_Placed]] = defaultdict(list)
     for index, note in enumerate(notes) if ends else ():

@@ -1,6 +1,8 @@
 """What a policy is shown of each group: its texture, its contigs, and what the user asked for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
+from operator import eq
 from typing import NamedTuple
 
 from contigtools.errors import InputError
@@ -48,8 +50,9 @@ def observe(piece: Piece, positions: Sequence[int] | None = None) -> tuple[Textu
         for onset, end, note in zip(onsets, ends, notes, strict=True)
     ]
     order = sorted(range(len(notes)), key=keys.__getitem__)
-    for place in range(1, len(order)):
-        while place and keys[order[place - 1]] == keys[order[place]]:
+    ordered = list(map(keys.__getitem__, order))
+    for place in compress(count(1), map(eq, ordered, ordered[1:])):  # unisons
+        while place and ordered[place - 1] == ordered[place]:
             if _looks(notes[order[place - 1]]) <= _looks(notes[order[place]]):
                 break
             order[place - 1], order[place] = order[place], order[place - 1]

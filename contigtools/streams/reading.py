@@ -1,6 +1,7 @@
 """From the bytes of a known format to pieces. A format's code is imported only when it is used."""
 
 from importlib import import_module
+from typing import Any
 
 from contigtools.formats import InputFormat
 from contigtools.music.piece import Piece
@@ -23,11 +24,15 @@ def read(data: bytes, name: str, format: InputFormat, hint: str | None = None) -
     Two formats take a `hint`: TSV its time unit, and MIDI its encoding. `cutting` has turned the
     text formats into UTF-8.
     """
-    module, function = _READERS[format]
-    reader = getattr(import_module(f"contigtools.formats.{module}"), function)
+    reader = reader_of(format)
     found: Piece | list[Piece] = reader(data, name, hint) if hint else reader(data, name)
     pieces = found if isinstance(found, list) else [found]
     for piece in pieces:
         piece.source = piece.source or format
         add_played_time(piece)
     return pieces
+
+
+def reader_of(format: InputFormat) -> Any:
+    module, function = _READERS[format]
+    return getattr(import_module(f"contigtools.formats.{module}"), function)

@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import groupby, starmap
+from collections.abc import Iterable, Sequence
+from itertools import compress, count, pairwise, starmap
 from math import gcd
-from operator import itemgetter
+from operator import itemgetter, ne
 from struct import pack
 from typing import TYPE_CHECKING
 from zlib import crc32
@@ -45,7 +45,7 @@ def records(layout: Layout) -> list[tuple[str, str]]:
     ties = list(zip(separation.steps, (each or 0 for each in separation.confidences), strict=True))
     order = _record_order(piece.notes, layout.voices, ties)
     notes = [piece.notes[position] for position in order]
-    any_hands = any(separation.hands)  # then the staff that a note crosses to is its true hand
+    handed = order if any(separation.hands) else []  # the staff that a note crosses to is its hand
     flags = {
         "separated": separation.is_connected,
         "streams": separation.streams,
@@ -61,10 +61,10 @@ def records(layout: Layout) -> list[tuple[str, str]]:
         "groups": _joined(map(group_words, separation.groups)),
         "parts": _runs([note.part for note in notes], 0),
         "layers": _runs([note.layer for note in notes], 0),
-        "staves": _runs([n.staff * (n.staff != n.part) * any_hands for n in notes], 0),
+        "staves": _runs([n.staff * (n.staff != n.part) for n in notes if handed], 0),
         "steps": _runs([separation.steps[position] for position in order], 0),
-        "hands": _runs([separation.hands[position] for position in order], 0),
-        "voices": _runs([separation.voices[at] * bool(separation.hands[at]) for at in order], 0),
+        "hands": _runs([separation.hands[position] for position in handed], 0),
+        "voices": _runs([separation.voices[at] * bool(separation.hands[at]) for at in handed], 0),
         "pins": _runs([note.pin for note in notes], 0),
         "confidences": _runs([separation.confidences[position] for position in order], None),
         "seconds": _runs([note.played and round(note.played.onset, 4) for note in notes], None),
@@ -176,14 +176,17 @@ def _checksum(notes: list[Note], voices: list[int], ticks: int, entries: dict[st
     return f"{crc32(pack(f'<{len(numbers)}q', *numbers) + ascii(lists).encode()):08x}"
 
 
-def _runs(values: Iterable[float | None], default: int | None) -> str:
+def _runs(values: Sequence[float | None], default: int | None) -> str:
     """Empty if every value is the default."""
-    runs = [(value, len(list(run))) for value, run in groupby(values)]
-    if all(value == default for value, _ in runs):
+    if values.count(default) == len(values):
         return ""
+    starts = [0, *compress(count(1), map(ne, values, values[1:])), len(values)]
+    texts = {value: "-" if value is None else str(value) for value in set(values)}
     return " ".join(
-        ("-" if value is None else str(value)) + (f"*{count}" if count > 1 else "")
-        for value, count in runs
+        [
+            texts[values[start]] if stop - start == 1 else f"{texts[values[start]]}*{stop - start}"
+            for start, stop in pairwise(starts)
+        ]
     )
 
 
