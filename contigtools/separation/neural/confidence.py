@@ -9,7 +9,7 @@ from contigtools.separation.neural.scoring import Scores
 
 # Each is a product over a connection's links, and so is its score, of their confidences.
 CONNECTION_FEATURES = ("as_successor", "as_predecessor", "same_rank")
-FEATURES = 12
+FEATURES = 14
 SHAPES = {"confidence": (FEATURES,)}
 
 
@@ -57,6 +57,8 @@ def describe_links(scores: Scores, voices: Ints, before: Ints, after: Ints) -> F
     scored_columns += [scores.notes.played is not None, scores.is_strict]
     columns = [column * is_scored for column in scored_columns]
     columns += [column * ~is_scored for column in unscored_columns]
+    is_twin = scores.notes.twins()  # a link to either of two equal notes is right
+    columns += [is_twin[before] | is_twin[after], is_twin[before] & is_twin[after]]
     return np.stack(columns, 1)
 
 

@@ -51,6 +51,11 @@ class Notes:
         ends = np.where(np.isin(ends, chords), np.interp(ends, chords, seconds), played[:, 1])
         return cls(np.interp(onsets, chords, seconds), ends, pitches, None, played)
 
+    def twins(self) -> Any:
+        """Which notes are equal to another."""
+        same = ~np.diff([self.onsets, self.ends, self.pitches]).any(0)
+        return np.append(same, False) | np.append(False, same)
+
     def usual_step(self) -> float:
         """The median time from one onset to the next."""
         steps = np.diff(self.onsets, append=self.ends.max())

@@ -15,7 +15,7 @@ from contigtools.separation.neural.features import Notes
 
 SCORES, ENSEMBLES, PERFORMANCES = "scores", "ensembles", "performances"
 EVIDENCE_SHAPES = parallels.SHAPES | habits.SHAPES
-FORMAT_1_COUNTING = (41, 32)
+EARLIER_FEATURES = {"count_in": 41, "confidence": 12}  # more have been added since format 1
 MANY_VOICES = 5  # a score of this many or more goes to the network for ensembles
 
 
@@ -51,8 +51,11 @@ def model_for(notes: Notes, voices: int, path: str | None) -> Model:
 def load_weights(name: str, path: str | None = None) -> dict[str, Floats]:
     """Evidence that the file has no weights for counts for nothing."""
     weights = no_evidence() | files.load(name, path)
-    if (known := weights.get("count_in")) is not None and known.shape == FORMAT_1_COUNTING:
-        weights["count_in"] = np.pad(known, ((0, counting.UNISON_FEATURES), (0, 0)))
+    for key, features in EARLIER_FEATURES.items():
+        padded = np.zeros((counting.SHAPES | confidence.SHAPES)[key], np.float32)
+        if np.shape(weights.get(key, ())) == padded[:features].shape:
+            padded[:features] = weights[key]
+            weights[key] = padded
     return weights
 
 
