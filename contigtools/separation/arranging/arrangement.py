@@ -14,6 +14,7 @@ from contigtools.music.voices import Group, Separation
 from contigtools.separation.arranging import closed_score, thinning
 from contigtools.separation.arranging.markings import for_players
 from contigtools.separation.arranging.seating import lead_with_the_tune, seats
+from contigtools.separation.arranging.trading import traded
 from contigtools.separation.arranging.words import with_words
 from contigtools.separation.correcting import corrected_seats
 from contigtools.separation.groups import members
@@ -140,6 +141,8 @@ class Arrangement:
         pairs = zip(separation.voices, self.piece.notes, strict=True)
         first = 1 + max((voice for voice, note in pairs if note.part < group.parts[0]), default=0)
         players = dict(enumerate(settings.players, first))
+        if self._thick and not (settings.is_choir or separation.streams):
+            separation = traded(self.piece, separation, players)
         if self._thick and settings.lines and not settings.is_choir:
             voices = {position: separation.voices[position] for position in positions}
             separation = self._cut(thinning.awkward(self.piece, voices, players), separation)

@@ -28,8 +28,7 @@ def seats(
 
     @cache
     def by_range(pitch: int, rank: int) -> float:
-        beyond = abs(players[rank].beyond(pitch)) if players else 0
-        return OUT_OF_RANGE + SEMITONE * beyond if beyond else 0
+        return range_cost(players[rank], pitch) if players else 0
 
     count, away = staves[-1].ranks.stop, WRITTEN if is_closed else CROSSING / 2
     costs = {
@@ -46,6 +45,11 @@ def seats(
             for rank in staff.ranks:
                 costs[position][rank] += cost * (rank != seat)
     return costs
+
+
+def range_cost(player: Performer, pitch: int) -> float:
+    beyond = abs(player.beyond(pitch))
+    return OUT_OF_RANGE + SEMITONE * beyond if beyond else 0
 
 
 def lead_with_the_tune(piece: Piece, costs: dict[int, list[float]], by_staff: bool) -> None:

@@ -83,7 +83,7 @@ def with_words(
 def _slots(
     notes: Sequence[Note], voices: Sequence[int], positions: Iterable[int]
 ) -> dict[int, list[_Slot]]:
-    """By voice, one for each time. A chord's words are those of all its notes."""
+    """By voice, one for each time. A chord's notes share its words, unless just sung."""
     heads: dict[int, dict[int, list[_Slot]]] = defaultdict(lambda: defaultdict(list))
     chords: dict[tuple[int, ...], list[_Slot]] = defaultdict(list)
     slurs: dict[int, set[int]] = defaultdict(set)  # those that are open in each voice
@@ -101,11 +101,20 @@ def _slots(
         voice: [min(own[time], key=lambda s: (not s.texts, s.head)) for time in sorted(own)]
         for voice, own in heads.items()
     }
+    beside: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)  # the neighbours' syllables
+    for before, after in (pair for line in lines.values() for pair in pairwise(line)):
+        beside[id(before)].append(_bare(after.texts))
+        beside[id(after)].append(_bare(before.texts))
     for chord in chords.values():
         texts = next((slot.texts for slot in chord if slot.texts), {})
         for slot in chord:
-            slot.texts = slot.texts or dict(texts)
+            if not slot.texts and _bare(texts) not in beside[id(slot)]:
+                slot.texts = dict(texts)
     return lines
+
+
+def _bare(texts: dict[int, str]) -> set[tuple[int, str]]:
+    return {(verse, text.removesuffix("_")) for verse, text in texts.items()}
 
 
 def _syllables(slots: list[_Slot]) -> list[_Syllable]:

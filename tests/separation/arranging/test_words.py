@@ -4,6 +4,8 @@ import pytest
 from mido import MetaMessage
 
 import contigtools
+from contigtools.music.piece import Head, Note
+from contigtools.separation.arranging.words import with_words
 from tests.tools.midi_files import midi, off, on
 
 JOBS = Path(__file__).parents[2] / "cases" / "jobs"
@@ -78,3 +80,11 @@ def test_a_midi_files_words_reach_every_singer(texts):
     assert [n.heads[0].lyrics[0] for n in piece.notes] == ["Sing"] * 2 + ["morn-"] * 2 + [
         "-ing"
     ] * 2
+
+
+def test_a_chord_does_not_repeat_the_syllable_that_one_of_its_voices_has_just_sung():
+    def sung(onset, pitch, *lyrics):
+        return Note(onset, 1, pitch, 1, heads=(Head(1, lyrics=lyrics),))
+
+    notes = [sung(0, 60, "should"), sung(1, 60), sung(1, 48, "should")]
+    assert with_words(notes, [1, 1, 2], range(3), 1, is_choir=False) == {}
