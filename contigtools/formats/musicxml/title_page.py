@@ -33,7 +33,8 @@ def title_page(piece: Piece, part_name: str) -> list[str]:
     tempos = {sign.text for sign in piece.signs if sign.kind == "tempo_words"}
     title, *others = [text for text in _texts(piece, "OTL", "OMD") if text not in tempos] or [""]
     heading = _lines([title], 20) + _lines(others + _texts(piece, "OTA"), 10)
-    heading += _lines(_further_verses(piece), 8)
+    if verses := _lines(_further_verses(piece), 8):
+        heading += [(" ", 8), *verses]  # or they would touch the title
     authors = _lines(_texts(piece, *CREATORS.values()), 8)
     below = _HEIGHT - _MARGIN - sum(size + 1 for _, size in heading + authors) * _TENTHS_A_POINT
     below = max(below, 0.55 * _HEIGHT)  # anything lower is taken for a footer
