@@ -27,7 +27,7 @@ def first_weights(shapes: Shapes, seed: int) -> dict[str, Floats]:
         nearness * random.normal(0, 2, network.PAIR_WIDTH) + np.arange(network.PAIR_WIDTH)
     )
     weights["intervals"] = (0.2 * weights["intervals"] + waves).astype(np.float32)
-    return weights | no_evidence()
+    return weights | {name: zeros for name, zeros in no_evidence().items() if name in shapes}
 
 
 def batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, progress: float) -> Array:
