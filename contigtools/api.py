@@ -19,8 +19,8 @@ from contigtools.music.mono import reduce_to_mono
 from contigtools.music.piece import Note, Piece
 from contigtools.music.text import check_encoding
 from contigtools.music.voices import Separation
-from contigtools.pipeline.casting import load_players
 from contigtools.pipeline.policies import load_policy
+from contigtools.pipeline.settings import load_settings
 from contigtools.pipeline.writing import write
 from contigtools.separation import separating
 from contigtools.separation.naming import parts_of_voices
@@ -185,17 +185,19 @@ def separate(
     `players` is `--for`.
     """
     parts = tuple(map(str, [part] if isinstance(part, str | int) else part))
-    settings = Settings(
-        load_policy(os.fspath(policy), piano=piano),
-        stop,
-        min_confidence,
-        voices,
-        double,
-        use_staves,
-        parts,
-        merge or mono,
-        lines,
-        load_players(players),
+    settings = load_settings(
+        os.fspath(policy),
+        stop=stop,
+        min_confidence=min_confidence,
+        voices=voices,
+        double=double,
+        use_staves=use_staves,
+        piano=piano,
+        lines=lines,
+        players=players,
+        parts=parts,
+        merge=merge,
+        mono=mono,
     )
     piece = _one_piece(music, _hints(encoding, time_unit))
     return Result(*separating.separate(reduce_to_mono(piece) if mono else piece, settings))

@@ -18,11 +18,9 @@ from contigtools.formats import Hints, Output, OutputFormat
 from contigtools.formats.tsv.sheet import as_text, tsv_bytes
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoded, harmless
-from contigtools.pipeline.casting import load_players
-from contigtools.pipeline.policies import load_policy
+from contigtools.pipeline.settings import load_settings
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.separating import separate
-from contigtools.separation.settings import Settings
 from contigtools.streams.cutting import cut
 from contigtools.streams.first_ledger import take_over
 from contigtools.streams.folders import SCORE_ENDINGS, scores_under
@@ -75,17 +73,19 @@ def command(
 
     OUT gets the same tree, and summary.tsv with a row for each score.
     """
-    settings = Settings(
-        load_policy(policy, piano=piano),
-        stop,
-        min_confidence,
-        voices,
-        double,
-        use_staves,
-        tuple(parts or ()),
-        merge or mono,
-        lines,
-        load_players(players),
+    settings = load_settings(
+        policy,
+        stop=stop,
+        min_confidence=min_confidence,
+        voices=voices,
+        double=double,
+        use_staves=use_staves,
+        piano=piano,
+        lines=lines,
+        players=players,
+        parts=parts,
+        merge=merge,
+        mono=mono,
     )
     hands_out = rehearsal or (split and bool(players or to != "kern"))
     render = Renderer(settings, to, split and not hands_out, color, rehearsal)

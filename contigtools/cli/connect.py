@@ -12,8 +12,7 @@ from contigtools.cli.runner import Reading, results
 from contigtools.errors import InputError
 from contigtools.formats import Hints, Output, OutputFormat, PartFiles
 from contigtools.music.piece import Piece
-from contigtools.pipeline.casting import load_players
-from contigtools.pipeline.policies import load_policy
+from contigtools.pipeline.settings import load_settings
 from contigtools.pipeline.writing import write
 from contigtools.separation.policy import DEFAULT_POLICY
 from contigtools.separation.separating import Separated, separate
@@ -61,17 +60,19 @@ def command(
         raise InputError("--rehearsal writes a file for each voice: give -o DIR/")
     format: OutputFormat = to or ("midi" if rehearsal else "kern")
     format = format if folder else choose_format(to, output, get_args(OutputFormat))
-    settings = Settings(
-        load_policy(policy, piano=piano),
-        stop,
-        min_confidence,
-        voices,
-        double,
-        use_staves,
-        tuple(parts or ()),
-        merge or mono,
-        lines,
-        load_players(players),
+    settings = load_settings(
+        policy,
+        stop=stop,
+        min_confidence=min_confidence,
+        voices=voices,
+        double=double,
+        use_staves=use_staves,
+        piano=piano,
+        lines=lines,
+        players=players,
+        parts=parts,
+        merge=merge,
+        mono=mono,
     )
     render = Renderer(settings, format, split and not folder, color, rehearsal)
     if not files and format == "kern":  # load these while the previous command is still at work

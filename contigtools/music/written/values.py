@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import lcm
 
 from contigtools.errors import InputError
-from contigtools.music.keys import alterations, key_of, signature_of
+from contigtools.music.keys import alterations, key_of, signature_of, transposed_fifths
 from contigtools.music.piece import Note, Sign
 from contigtools.music.pitch import SEMITONES, step_alter_octave
 from contigtools.music.rhythm import drawn_value
@@ -38,10 +38,7 @@ def sounding_key(
     time: int, fifths: int, mode: str | None, transposition: tuple[int, int]
 ) -> list[Sign]:
     """The signature at sounding pitch, then the key if the mode names one."""
-    steps, semitones = transposition
-    fifths += 7 * semitones - 12 * steps
-    if abs(fifths) > 7:
-        fifths = (fifths + 6) % 12 - 6
+    fifths = transposed_fifths(fifths, transposition)
     signs = [Sign(time, "key_signature", signature_of(fifths))]
     if mode in ("major", "minor"):
         signs.append(Sign(time, "key", key_of(fifths, mode == "minor")))
