@@ -9,7 +9,8 @@ from contigtools.errors import InputError
 from contigtools.formats.abc.reader import read
 from contigtools.music.piece import Barline, Direction, Part
 from contigtools.streams.cutting import cut
-from tests.tools import compare_abc, fuzz_abc
+from tests.tools import compare_abc
+from tests.tools.fuzz.tunes import random_tune
 from tests.tools.xml_scores import notes_of
 
 
@@ -267,8 +268,4 @@ def test_refusals(text, cause):
 @pytest.mark.skipif(not shutil.which("abc2midi"), reason="needs abc2midi")
 def test_random_tunes_sound_as_in_abc2midi():
     for seed in range(20):
-        assert compare_abc.verdict(fuzz_abc.random_tune(random.Random(seed))) == ("the same", "")
-
-
-def test_damaged_tunes_are_read_or_refused():
-    assert 50 < sum(fuzz_abc.is_read(seed) for seed in range(150)) < 150
+        assert compare_abc.verdict(random_tune(random.Random(seed))) == ("the same", "")

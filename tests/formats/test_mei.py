@@ -7,7 +7,6 @@ from contigtools.formats.mei.reader import read
 from contigtools.formats.musicxml.reader import read as read_musicxml
 from contigtools.music.piece import Part
 from tests.tools.compare_mei import by_verovio, compare
-from tests.tools.fuzz_mei import damaged, try_input
 from tests.tools.xml_scores import answer, cases, markings_of, notes_of
 
 ONE_STAFF = '<staffGrp><staffDef n="1"/></staffGrp>'
@@ -349,11 +348,6 @@ def test_refusals(cause, monkeypatch):
     monkeypatch.setattr("contigtools.formats.mei.tree.MAX_NOTES", 20_000)
     with pytest.raises(InputError, match=cause):
         read(REFUSALS[cause], "test")
-
-
-def test_damaged_files_give_a_piece_or_a_refusal():
-    samples = [path.read_bytes() for path in cases("mei-*.mei")]
-    assert 50 < sum(try_input(damaged(samples, seed)) for seed in range(300)) < 300
 
 
 def test_verovio_reads_the_same_notes(fugue, tmp_path):

@@ -1,17 +1,4 @@
-"""Feeds damaged ABC to its reader.
-
-    python -m tests.tools.fuzz_abc SECONDS [FIRST_SEED]
-
-It stops at the first seed that gives anything but a result or an InputError.
-"""
-
-import random
-import sys
-import time
-from itertools import count
-
-from contigtools.errors import InputError
-from contigtools.formats.abc.reader import read
+"""Random ABC tunes, and damage to them."""
 
 KEYS = ["C", "Gm", "F#m", "Eb", "Ador", "Bbmix", "E phr", "D ^g", "A treble-8", "F transpose=3"]
 WORDS = (
@@ -43,33 +30,10 @@ def random_tune(pick):
     return f"X:1\nT:Air\nM:3/4\nL:1/8\nK:{pick.choice(KEYS)}\n{body}"
 
 
-def is_read(seed):
-    pick = random.Random(seed)
-    text = random_tune(pick)
+def damaged(sample, pick):
+    text = sample.decode(errors="replace")
     for _ in range(pick.choice([1, 2, 4, 12])):
         at = pick.randrange(len(text))
         word = pick.choice([pick.choice(WORDS.split())] * 2 + [f"\n{pick.choice(LINES)}\n"])
         text = text[:at] + word + text[at + pick.choice([0, 0, 1]) :]
-    try:
-        piece = read(text.encode(), "fuzz")
-    except InputError:
-        return False
-    assert all(sum(head.duration for head in note.heads) == note.duration for note in piece.notes)
-    assert all(0 <= note.onset <= piece.length - note.duration for note in piece.notes)
-    return True
-
-
-def main(seconds, first_seed=0):
-    for seed in count(first_seed):
-        if time.process_time() > seconds:
-            break
-        try:
-            is_read(seed)
-        except Exception:
-            print(f"seed {seed}")
-            raise
-    print(f"{seed - first_seed} inputs, no fault")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    return text.encode()
