@@ -2,12 +2,12 @@
 
 import os
 import sys
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -23,13 +23,16 @@ def command(
     output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
     corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
     network: Annotated[
-        Literal["lines", "ensembles", "timing", "piano"],
-        Option(help="The voices' networks, their last stages alone, the beats', or the hands'."),
+        Literal["lines", "ensembles", "review", "timing", "piano"],
+        Option(help="The voices' model, from its first stage or a later one; beats; or hands."),
     ] = "lines",
     fine_tune: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Start from the packaged model, and train on these scores."),
     ] = None,
+    open_data: Annotated[
+        bool, Option("--open-data", help="Train the voices' model on CC0 and CC BY music alone.")
+    ] = False,
     seed: Annotated[int, Option(min=0, metavar="N", help="Fixes every random draw.")] = 1,
     steps: Annotated[
         int | None, Option(min=1, metavar="N", help="Train for this many steps instead.")
@@ -48,15 +51,23 @@ def command(
         raise InputError(f"a model's name must end in {MODEL_ENDING}", file=str(output))
     if not find_spec("torch"):
         raise InputError("training needs PyTorch: `make model` installs it, as the `train` extra")
-    if fine_tune and network != "lines":
-        raise InputError(f"--fine-tune is for --network lines, not for {network}")
+    if (fine_tune or open_data) and network != "lines":
+        option = "--fine-tune" if fine_tune else "--open-data"
+        raise InputError(f"{option} is for --network lines, not for {network}")
+    if fine_tune and open_data:
+        raise InputError("--fine-tune starts from the packaged model, which --open-data rules out")
     check_writable(output)  # before the hours of work
     output.parent.mkdir(parents=True, exist_ok=True)
     os.environ.update(_KEEP_MEMORY)
-    if network in ("lines", "ensembles"):
-        _train_lines(output, corpus, fine_tune, seed, steps, whole=network == "lines")
-    else:
+    if network == "timing" or network == "piano":
         _train_alone(network, output, corpus, seed, steps)
+    else:
+        from contigtools.training.lines.corpus import read_corpus, read_own_scores
+        from contigtools.training.lines.schedule import model_file
+
+        music = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus, open_data)
+        start = "tuning" if fine_tune else network
+        save(output, model_file(music, start, seed, steps, output, _say))
     messages.notice(f"wrote {output}")
 
 
@@ -67,45 +78,6 @@ def _train_alone(network: str, output: Path, corpus: Path, seed: int, steps: int
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         save(output, pool.submit(model_file, corpus, seed, steps, checkpoint, _say).result())
     checkpoint.unlink(missing_ok=True)
-
-
-def _train_lines(
-    output: Path, corpus: Path, fine_tune: Path | None, seed: int, steps: int | None, whole: bool
-) -> None:
-    """Unless `whole`, only the stages that follow the two long trainings."""
-    from contigtools.networks import files
-    from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, load_weights
-    from contigtools.training.lines import recipe as recipes
-    from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
-
-    collections = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus)
-    checkpoints = []
-    with ProcessPoolExecutor(len(recipes.RECIPES), get_context("spawn")) as pool:
-
-        def begin(recipe: recipes.Recipe, start: Any = None) -> Future[Any]:
-            recipe = recipe._replace(steps=steps or recipe.steps)
-            run_name = fingerprint(collections, recipe, seed, whole)
-            checkpoints.append(output.with_name(f"{output.stem}-{run_name}.checkpoint"))
-            return pool.submit(
-                recipes.train, recipe, collections, seed, checkpoints[-1], _say, start
-            )
-
-        if fine_tune:
-            runs = {each.name: begin(each, load_weights(each.name)) for each in recipes.FINE_TUNING}
-        elif whole:
-            runs = {each.name: begin(each) for each in recipes.RECIPES}
-        else:
-            runs = {
-                SCORES: pool.submit(
-                    recipes.recount, load_weights(SCORES), SCORES, collections, seed
-                ),
-                PERFORMANCES: pool.submit(load_weights, PERFORMANCES),
-            }
-        if not fine_tune:
-            runs[ENSEMBLES] = begin(recipes.FOR_ENSEMBLES, runs[SCORES].result())
-    save(output, files.to_bytes({name: run.result() for name, run in runs.items()}, seed=seed))
-    for checkpoint in checkpoints:
-        checkpoint.unlink(missing_ok=True)
 
 
 def _say(line: str) -> None:

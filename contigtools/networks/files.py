@@ -57,6 +57,12 @@ def holds(name: str, path: str) -> bool:
         return name in archive
 
 
+def version(path: str) -> int:
+    """The format of a file that `load` has read."""
+    with np.load(path) as archive:
+        return int(archive["format"][0])
+
+
 def _check_weights(numbers: Floats, path: str = "") -> None:
     if not (np.abs(numbers) <= np.finfo(np.float16).max).all():
         cause = "the model is damaged: a weight is not a finite number in half precision"

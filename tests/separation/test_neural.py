@@ -14,7 +14,7 @@ from contigtools.networks import files
 from contigtools.separation.neural import model, scoring
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.imitation import entry_gains
+from contigtools.separation.neural.imitation import entries as imitations
 from contigtools.separation.observing import observe
 from tests.tools.accuracy import closed_score, pooled, separated
 from tests.tools.counterpoint import compose
@@ -112,12 +112,12 @@ def in_three_voices(piece):
 def test_each_voice_of_a_fugue_is_expected_at_its_entry(fugue):
     notes, scores = in_three_voices(read(fugue))
     parts = [note.part for note in notes]
-    assert set(np.flatnonzero(entry_gains(scores) > 0)) == set(map(parts.index, parts))
+    assert set(imitations(scores)) == set(map(parts.index, parts))
 
 
 def test_voices_that_start_together_expect_no_entries():
     notes = [Note(time, 1, low + time % 3) for time in range(30) for low in (48, 60, 72)]
-    assert not entry_gains(in_three_voices(Piece("hymn", 1, notes))[1]).size
+    assert not imitations(in_three_voices(Piece("hymn", 1, notes))[1]).size
 
 
 def test_an_entry_goes_to_a_new_voice_though_an_earlier_one_is_free():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,12 +8,13 @@ from contigtools.music.piece import Note, Piece
 from contigtools.networks.layers import Operations
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import CANDIDATES
-from contigtools.separation.neural.model import load_model, load_weights
+from contigtools.separation.neural.model import load_model, load_weights, shapes
+from contigtools.separation.neural.review.network import corrections
+from contigtools.separation.neural.scoring import draft
 from contigtools.training.lines.batches import Repertoire, Sampler, Shares
 from contigtools.training.lines.corpus import read_own_scores, repertoires
 from contigtools.training.lines.labels import labelled_performance
 from contigtools.training.lines.playing import play
-from contigtools.training.lines.recipe import FOR_ENSEMBLES, train
 from tests.tools.counterpoint import compose
 
 
@@ -107,11 +110,36 @@ def test_fine_tuning_is_seeded_and_gives_a_policy(scores, run, tmp_path):
     assert run("connect --policy a.npz scores/0.krn").stdout.count("**kern") == 2
 
 
-def test_the_network_for_ensembles_is_tuned_and_its_evidence_weighed(tmp_path):
+def test_the_later_stages_give_a_model_and_go_on_after_an_interruption(tmp_path):
     pytest.importorskip("torch", reason="needs the train extra")
+    from contigtools.training.lines.recipe import Run
+
     for seed in range(6):
-        (tmp_path / f"{seed}.krn").write_text(compose(seed, 6, 300).kern())
-    recipe, start = FOR_ENSEMBLES._replace(steps=1), load_weights("scores")
-    weights = train(recipe, read_own_scores(tmp_path), 1, tmp_path / "run", print, start)
-    assert not np.array_equal(weights["heads"], load_weights("scores")["heads"])
-    assert weights["parallels"].any() and np.isfinite(weights["parallels"]).all()
+        (tmp_path / f"{seed}.krn").write_text(compose(seed, 6, 150).kern())
+    run, start = Run(read_own_scores(tmp_path), 1, 2, tmp_path, print), load_weights("scores")
+    first = run.first_network("ensembles", start)
+    assert "5.query" in first and not np.array_equal(first["heads"], start["heads"])
+    weights = run.finished("ensembles", first | run.review({"ensembles": first}))
+    assert not np.array_equal(weights["review_in"], start["review_in"])
+    assert {name: array.shape for name, array in weights.items()} == shapes(96, 6)
+    resumed = replace(run, corpus=[]).finished("ensembles", {})
+    assert np.array_equal(resumed["confidence"], weights["confidence"])
+
+
+def test_the_review_is_the_same_in_both_libraries_and_lowers_the_loss(scores):
+    torch = pytest.importorskip("torch", reason="needs the train extra")
+    from contigtools.training import fitting
+    from contigtools.training.lines import reviewing
+
+    model, ops = load_model("scores", None), fitting.TorchOperations()
+    tensors = {name: torch.from_numpy(array) for name, array in model.weights.items()}
+    example = read_own_scores(scores)[0].training[2].mono
+    _, features, relatives = draft(*model, example.notes, example.voices).doubts()
+    theirs = corrections(ops, tensors, torch.from_numpy(features), fitting.indices(relatives))
+    assert np.allclose(
+        corrections(Operations(), model.weights, features, relatives), theirs, atol=0.1
+    )
+
+    cases = [reviewing.case_of(model, example)]
+    learned = reviewing.train(cases, np.random.default_rng(0), 20, scores / "run", print)
+    assert reviewing.loss(ops, {n: torch.from_numpy(w) for n, w in learned.items()}, cases) < 0

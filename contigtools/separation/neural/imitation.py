@@ -7,23 +7,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from contigtools.networks.layers import Floats
+from contigtools.networks.layers import Ints
 from contigtools.separation.neural.scoring import Scores
 
 SUBJECT_STEPS = (4, 10)  # the fewest and the most to compare
 LEAST_LIKENESS = 0.7  # the share of steps that match; an answer alters a few
 NOTES_A_VOICE = 100  # how far into the piece to look
-IMITATION_GAIN = 10.0  # nats
-INTRUSION_COST = 10.0  # of entering with anything else while an imitation is still to come
 
 
-def entry_gains(scores: Scores) -> Floats:
-    """Nats for a voice's making its first entry on each note, up to the last imitation."""
+def entries(scores: Scores) -> Ints:
+    """The first note of the opening line and of its first imitations, at most one a voice."""
     notes, (count, voices) = scores.notes, scores.ranks.shape
     following = scores.candidates[np.arange(count), scores.as_successor.argmax(1)]
     solo = int(np.argmax(following != np.arange(1, count + 1))) + 1  # notes before another line
     if solo == 1:
-        return np.zeros(0)
+        return np.zeros(0, int)
     may_enter = scores.no_predecessor[: NOTES_A_VOICE * voices] > 0.02
     lines = [np.flatnonzero(may_enter)]  # the first note has no predecessor, so it is among them
     for _ in range(np.clip(solo - 1, *SUBJECT_STEPS)):
@@ -32,7 +30,5 @@ def entry_gains(scores: Scores) -> Floats:
     times = np.diff(notes.onsets[lines], axis=0)
     matches = np.abs(intervals - intervals[:, :1]) <= 1
     matches &= np.abs(times - times[:, :1]) < 0.3 * times[:, :1]
-    entries = lines[0][matches.mean(0) >= LEAST_LIKENESS][:voices]
-    gains = np.full(entries.max(initial=0) + 1, -INTRUSION_COST)
-    gains[entries] = IMITATION_GAIN
-    return gains
+    alike: Ints = lines[0][matches.mean(0) >= LEAST_LIKENESS]
+    return alike[:voices]

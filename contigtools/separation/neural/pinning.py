@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from contigtools.errors import InputError
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.correcting import confined
-from contigtools.separation.neural import decoding
+from contigtools.separation.neural.chains import Chains, sure_successors
 from contigtools.separation.neural.confidence import predecessors
 from contigtools.separation.neural.features import Notes, Slices
 from contigtools.separation.neural.scoring import Scores
+from contigtools.separation.neural.search import NO_CHAIN, search
 from contigtools.separation.policy import Guidance
 
 MOVE_COST = 1.0  # nats for each note that leaves its voice
@@ -73,16 +72,17 @@ def _decode_again(
     for note, rank in pins.items():
         preferences[note] = EXCLUDED
         preferences[note, rank] = 0
-    before, successors = predecessors(earlier), decoding.sure_successors(scores)
+    before, successors = predecessors(earlier), sure_successors(scores)
     is_sure = (before[successors] == np.arange(count)) & ~np.isin(successors, moved)
     for note in moved:
         is_sure[max(0, note - REACH) : note + REACH] = False
-    chains = decoding.chains_of(scores, np.where(is_sure, successors, 0))
+    chains = Chains(scores, np.where(is_sure, successors, 0))
     kept_gains = np.maximum(scores.gains.max(1), 0) + LOYALTY
 
-    def arrivals() -> Iterator[dict[int, float]]:
-        for chain, gains in zip(chains, decoding.arrivals(scores, chains), strict=True):
-            last = int(before[chain[0]])
-            yield gains if last < 0 else gains | {last: float(kept_gains[last])}
+    def link_gains(later: Ints, earlier_chains: Ints) -> Floats:
+        lasts = chains.lasts[earlier_chains]
+        is_kept = (before[chains.firsts[later], None] == lasts) & (earlier_chains != NO_CHAIN)
+        return np.where(is_kept, kept_gains[lasts], chains.link_gains(later, earlier_chains))
 
-    return decoding.search(scores, chains, preferences, arrivals(), [], BEAM_WIDTH, -EXCLUDED / 2)
+    margins = np.full(len(chains.firsts), -EXCLUDED / 2)
+    return search(chains.sums(preferences), link_gains, BEAM_WIDTH, margins).take(chains.of_note)

@@ -15,9 +15,9 @@ from contigtools.networks.layers import (
     count_layers,
 )
 from contigtools.separation.neural import network
+from contigtools.separation.neural.costs import Costs
 from contigtools.separation.neural.features import BLOCK, CANDIDATES, MAX_RANKS, Description, Notes
-from contigtools.separation.neural.parallels import add_parallels
-from contigtools.separation.neural.recurrence import add_recurrence
+from contigtools.separation.neural.review import network as review
 
 STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
 IMPOSSIBLE = -30.0
@@ -38,7 +38,7 @@ class Scores(NamedTuple):
     ranks: Floats  # log probability of each voice
     shared: Floats  # logit of two voices sharing the notehead
     is_strict: bool  # the voices can hold all the notes without chords, so they must
-    habits: Floats  # the weights of the evidence that a second decoding heeds
+    costs: Costs
 
     def same_rank(self, before: Ints, after: Ints) -> Floats:
         """The probability that two notes are in one voice, going by their ranks alone."""
@@ -46,10 +46,39 @@ class Scores(NamedTuple):
         return chances
 
 
-@np.errstate(all="ignore")  # the result is checked instead
+class Draft(NamedTuple):
+    """The first network's logits, a row a note."""
+
+    notes: Notes
+    candidates: Ints
+    horizons: Ints
+    links: Floats
+    no_successor: Floats
+    no_predecessor: Floats
+    ranks: Floats  # log probabilities
+    shared: Floats
+    is_strict: bool
+
+    def chances(self) -> review.Chances:
+        odds, ending, starting = map(np.exp, (self.links, self.no_successor, self.no_predecessor))
+        outgoing = odds.sum(1) + ending
+        arriving = np.bincount(self.candidates.ravel(), odds.ravel(), len(odds))
+        incoming = arriving.astype(np.float32) + starting
+        onward, backward = odds / outgoing[:, None], odds / incoming[self.candidates]
+        return review.Chances(onward, backward, ending / outgoing, starting / incoming)
+
+    def doubts(self) -> review.Doubts:
+        ranks = np.exp(self.ranks)
+        return review.describe_doubts(self.notes, self.candidates, self.chances(), ranks)
+
+
 def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
+    return reviewed(weights, draft(weights, tables, notes, voices))
+
+
+@np.errstate(all="ignore")  # the result is checked instead
+def draft(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -> Draft:
     piece = Description(notes, voices)
-    count = len(notes.pitches)
     is_strict = bool(notes.played is None and piece.slices.sounding.max() <= voices)
     stretches = []
     for rows, candidates, outputs in _stretches(weights, tables, piece):
@@ -63,34 +92,30 @@ def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
     candidates, horizons, links, no_successor, no_predecessor, ranks, shared = (
         np.concatenate(arrays) for arrays in zip(*stretches, strict=True)
     )
+    ranks = _log_probabilities(ranks, voices)
+    first = Draft(
+        notes, candidates, horizons, links, no_successor, no_predecessor, ranks, shared, is_strict
+    )
+    check_finite(first)
+    return first
 
-    def probabilities() -> tuple[Floats, Floats, Floats, Floats]:
-        odds, ending, starting = np.exp(links), np.exp(no_successor), np.exp(no_predecessor)
-        outgoing = odds.sum(1) + ending
-        incoming = (
-            np.bincount(candidates.ravel(), odds.ravel(), count).astype(np.float32) + starting
-        )
-        onward, backward = odds / outgoing[:, None], odds / incoming[candidates]
-        return onward, backward, ending / outgoing, starting / incoming
 
-    def chances() -> Floats:
-        as_successor, as_predecessor, _, _ = probabilities()
-        return np.sqrt(as_successor * as_predecessor)
-
-    add_recurrence(links, notes, candidates, chances())
-    if weights["parallels"].any():
-        add_parallels(links, notes, candidates, chances(), weights["parallels"])
-    gains = links - (no_successor[:, None] + no_predecessor[candidates]) / 2
+@np.errstate(all="ignore")
+def reviewed(weights: Weights, first: Draft) -> Scores:
+    doubts, links = first.doubts(), first.links.copy()
+    if len(doubts.features):
+        links[doubts.cells] += review.corrections(Operations(), weights, *doubts[1:])
+    gains = links - (first.no_successor[:, None] + first.no_predecessor[first.candidates]) / 2
     scores = Scores(
-        notes,
-        candidates,
-        horizons,
+        first.notes,
+        first.candidates,
+        first.horizons,
         np.maximum(gains, IMPOSSIBLE),
-        *probabilities(),
-        _log_probabilities(ranks, voices),
-        shared,
-        is_strict,
-        weights["habits"],
+        *first._replace(links=links).chances(),
+        first.ranks,
+        first.shared,
+        first.is_strict,
+        Costs(*weights["costs"].tolist()),
     )
     check_finite(scores)
     return scores

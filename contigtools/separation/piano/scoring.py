@@ -73,7 +73,6 @@ def score(model: PianoModel, notes: Notes, hints: Ints) -> HandScores:
         inputs = piece.stretch(first, min(count, stop + MARGIN))
         outputs = network.forward(Operations(), *model, inputs)
         check_finite(outputs)
-        check_finite(outputs)
         kept = slice(start - first, stop - first)
         left.append(outputs.left[kept])
         is_there, partners = inputs.partner_pairs[kept] > 0, inputs.partners[kept] + first

@@ -43,6 +43,7 @@ class Kind(NamedTuple):
     files: str  # a pattern under the corpus's train folder; "" for music21's Palestrina
     held_out: str  # a pattern of file names
     boldness: float  # see `variation.vary`
+    is_open: bool = False  # under CC0 or CC BY
 
 
 KINDS = (
@@ -50,11 +51,11 @@ KINDS = (
     Kind("inventions", "inventions/*.krn", HELD_OUT_INVENTIONS, 1.0),
     Kind("performed", "performed/*.mid", HELD_OUT_FUGUES, 1.0),
     Kind("chorales", "chorales/*.krn", r"chor\d\d5", 0.4),
-    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, 0.25),
+    Kind("quartets", "quartets/*.mxl", HELD_OUT_QUARTETS, 0.25, is_open=True),
     Kind("josquin", "josquin/*.krn", r"Jos\d\d\d5", 0.2),
     Kind("palestrina", "", r".*_\d*5(_.*)?\.krn", 0.2),
-    Kind("choirs", "choirs/*.krn", HELD_OUT_POLISH, 0.2),
-    Kind("ensembles", "ensembles/*.krn", HELD_OUT_POLISH, 0.15),
+    Kind("choirs", "choirs/*.krn", HELD_OUT_POLISH, 0.5, is_open=True),
+    Kind("ensembles", "ensembles/*.krn", HELD_OUT_POLISH, 0.3, is_open=True),
 )
 OWN_SCORES = Kind("own scores", "", "", 0.5)
 # What each network trains on.
@@ -77,11 +78,34 @@ SHARES = {
         "palestrina": Shares(23, 11),
     },
     ENSEMBLES: {
-        "fugues": Shares(0, 2),
-        "josquin": Shares(5, 5),
-        "palestrina": Shares(25, 20),
-        "choirs": Shares(28, 33),
-        "ensembles": Shares(42, 40),
+        "fugues": Shares(1, 1),
+        "josquin": Shares(15, 8),
+        "palestrina": Shares(42, 28),
+        "choirs": Shares(14, 30),
+        "ensembles": Shares(28, 33),
+    },
+}
+# The review learns from mistakes, so it gets less of what a network knows by heart.
+REVIEWED = {
+    SCORES: {
+        "fugues": 4,
+        "inventions": 2,
+        "chorales": 15,
+        "quartets": 25,
+        "josquin": 12,
+        "palestrina": 18,
+        "choirs": 22,
+        "ensembles": 3,
+    },
+    PERFORMANCES: {
+        "fugues": 20,
+        "inventions": 6,
+        "performed": 5,
+        "chorales": 8,
+        "quartets": 22,
+        "josquin": 6,
+        "palestrina": 6,
+        "choirs": 20,
     },
 }
 MONO_SHARES = (0.6, 0.8)  # the rest of the training sees scores as written, with their chords
@@ -98,9 +122,11 @@ class Collection(NamedTuple):
     held_out: list[Versions]
 
 
-def read_corpus(folder: Path) -> list[Collection]:
+def read_corpus(folder: Path, open_only: bool = False) -> list[Collection]:
     corpus = []
     for kind in KINDS:
+        if open_only and not kind.is_open:
+            continue
         files = sorted((folder / "train").glob(kind.files)) if kind.files else _palestrina()
         if not files:
             raise InputError(f"no train/{kind.files} here; run `make corpus`", file=str(folder))
@@ -117,8 +143,8 @@ def read_own_scores(folder: Path) -> list[Collection]:
     return [collection]
 
 
-def repertoires(corpus: list[Collection], network: str) -> list[Repertoire]:
-    """What a network trains on."""
+def repertoires(corpus: list[Collection], network: str, reviewed: bool = False) -> list[Repertoire]:
+    """What a network trains on, or drafts for the review to train on."""
     found, mono_share = [], MONO_SHARES[network == PERFORMANCES]
     for kind, training, _ in corpus:
         usable = [
@@ -126,7 +152,7 @@ def repertoires(corpus: list[Collection], network: str) -> list[Repertoire]:
             for pair in training
             if network == PERFORMANCES or _is_for(network, pair.mono)  # it can play any score
         ]
-        if usable and (shares := _shares(kind, network)):
+        if usable and (shares := _shares(kind, network, reviewed)):
             mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
             for examples, part in (mono, mono_share), (written, 1 - mono_share):
                 parts = Shares(shares.early * part, shares.late * part)
@@ -147,8 +173,12 @@ def validation_sets(corpus: list[Collection], network: str) -> dict[str, list[Ex
     return sets
 
 
-def _shares(kind: Kind, network: str) -> Shares | None:
-    return Shares(1, 1) if kind == OWN_SCORES else SHARES[network].get(kind.name)
+def _shares(kind: Kind, network: str, reviewed: bool = False) -> Shares | None:
+    if kind == OWN_SCORES:
+        return Shares(1, 1)
+    if reviewed and network in REVIEWED:
+        return Shares(0, REVIEWED[network].get(kind.name, 0))
+    return SHARES[network].get(kind.name)
 
 
 def _is_for(network: str, example: Example) -> bool:
@@ -159,8 +189,11 @@ def _is_for(network: str, example: Example) -> bool:
 
 def fingerprint(corpus: list[Collection], *settings: object) -> str:
     """Names a training run, so that it never resumes from the checkpoint of another."""
-    sizes = [[len(pair.written) for pair in collection.training] for collection in corpus]
-    return f"{zlib.crc32(repr((sizes, settings)).encode()):08x}"
+    checksum = zlib.crc32(repr(settings).encode())
+    for _, training, _ in corpus:
+        for written, _ in training:
+            checksum = zlib.crc32((written.parts * 128 + written.notes.pitches).tobytes(), checksum)
+    return f"{checksum:08x}"
 
 
 def _collect(kind: Kind, is_held_out: dict[Path, bool]) -> Collection:

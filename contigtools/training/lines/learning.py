@@ -9,7 +9,6 @@ from torch.nn import functional
 from contigtools.networks.layers import Array, Floats, Shapes, Weights
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import CANDIDATES, MAX_RANKS, Inputs
-from contigtools.separation.neural.model import no_evidence
 from contigtools.separation.neural.network import Outputs
 from contigtools.training.fitting import TorchOperations, indices, initial_weights, quick_precision
 from contigtools.training.lines.batches import UNKNOWN, Sampler, Targets
@@ -27,7 +26,16 @@ def first_weights(shapes: Shapes, seed: int) -> dict[str, Floats]:
         nearness * random.normal(0, 2, network.PAIR_WIDTH) + np.arange(network.PAIR_WIDTH)
     )
     weights["intervals"] = (0.2 * weights["intervals"] + waves).astype(np.float32)
-    return weights | {name: zeros for name, zeros in no_evidence().items() if name in shapes}
+    return weights
+
+
+def deepened(weights: Weights, layers: int, seed: int) -> dict[str, Floats]:
+    """A copy of a network, with further layers that change nothing yet."""
+    fresh = first_weights(network.shapes(len(weights["heads"]), layers), seed)
+    return {
+        name: np.array(weights.get(name, array * (not name.endswith(("attended", "contract")))))
+        for name, array in fresh.items()
+    }
 
 
 def batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, progress: float) -> Array:

@@ -1,100 +1,148 @@
-"""Train one network from start to end, with checkpoints."""
+"""The default policy's model, in stages. Each saves its result, so an interrupted run goes on."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from contigtools.networks.layers import Floats
+from contigtools.networks import files
+from contigtools.networks.layers import Floats, count_layers
 from contigtools.separation.neural import counting, network
+from contigtools.separation.neural.costs import Costs
 from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, Model, shapes
+from contigtools.streams.saving import save
+from contigtools.training.fitting import TorchOperations, Trainer, initial_weights
+from contigtools.training.lines import finishing, learning, reviewing, weighing
 from contigtools.training.lines.batches import Sampler, Shares
 from contigtools.training.lines.corpus import Collection, repertoires, validation_sets
 from contigtools.training.lines.validation import measure
 
+Trained = dict[str, Floats]
+
 
 class Recipe(NamedTuple):
-    name: str  # of the network
-    width: int
     layers: int
     steps: int
     learning_rate: float
     dropout: float
-    kept: float = 0  # the share of the starting weights that is mixed back in
-    weighs_evidence: bool = False  # see `weighing`
-
-    @property
-    def played(self) -> bool:
-        return self.name == PERFORMANCES
+    review_notes: int  # that it drafts, for the review to learn from
+    costs: Costs  # where their fitting starts
 
 
-RECIPES = (
-    Recipe(SCORES, 96, 4, 32_000, 0.006, 0.06),
-    Recipe(PERFORMANCES, 96, 6, 20_000, 0.006, 0.03),
-)
-# It goes on from the network for scores.
-FOR_ENSEMBLES = Recipe(ENSEMBLES, 96, 4, 1800, 0.002, 0.06, kept=0.25, weighs_evidence=True)
-FINE_TUNING = tuple(
-    recipe._replace(steps=1000, learning_rate=0.001, kept=0, weighs_evidence=False)
-    for recipe in (*RECIPES, FOR_ENSEMBLES)
-)
+WIDTH = 96
+_PLAIN = Costs(rank=0.2, rank_doubt=0.1, leap=0.2, overlap=15, imitation=10, exposition=0.4)
+_WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
+RECIPES = {
+    SCORES: Recipe(4, 32_000, 0.006, 0.06, 1_500_000, _PLAIN),
+    ENSEMBLES: Recipe(6, 8000, 0.004, 0.06, 600_000, _WITH_HABITS),  # goes on from that for scores
+    PERFORMANCES: Recipe(6, 20_000, 0.006, 0.03, 900_000, _PLAIN),
+}
+REVIEW_STEPS = 6000
+TUNING_STEPS, TUNING_RATE = 1000, 0.001
 THICK_SHARE = 0.25  # of the ensembles' repertoire, added to that which teaches counting
 
 
-def train(
-    recipe: Recipe,
-    corpus: list[Collection],
-    seed: int,
-    checkpoint: Path,
-    report: Callable[[str], None],
-    start_from: dict[str, Floats] | None = None,
-) -> dict[str, Floats]:
-    """The trained weights. A run that was interrupted goes on from `checkpoint`."""
-    from contigtools.training.fitting import TorchOperations, Trainer
-    from contigtools.training.lines import finishing, learning, weighing
+@dataclass(frozen=True)
+class Run:
+    """Its methods are the stages. Each can go to a process of its own."""
 
-    training, held_out = repertoires(corpus, recipe.name), validation_sets(corpus, recipe.name)
-    weights = start_from or learning.first_weights(shapes(recipe.width, recipe.layers), seed)
-    if not training:
-        return weights
-    sampler = Sampler(training, np.random.default_rng(seed), recipe.played)
-    learned = {name: weights[name] for name in network.shapes(recipe.width, recipe.layers)}
-    kept = {name: recipe.kept * array for name, array in learned.items()}
-    Trainer(learned, recipe.learning_rate, sampler.random, tables=["places"]).run(
-        partial(learning.batch_loss, TorchOperations(recipe.dropout, sampler.random), sampler),
-        recipe.steps,
-        checkpoint,
-        lambda line: report(f"{recipe.name}: {line}"),
-    )
-    weights |= {name: kept[name] + (1 - recipe.kept) * learned[name] for name in learned}
-    if start_from is None:
-        weights = recount(weights, recipe.name, corpus, seed)
-    model = Model.of(weights)
-    if recipe.weighs_evidence:
-        weighing.fit_evidence(model, (held_out[k.name] for k, *_ in corpus if k.name in held_out))
-    if held_out:
-        finishing.fit_confidence(model, held_out.values())
-    for kind, examples in held_out.items():
-        counts = measure(model, examples)
-        report(f"held-out {kind}: F1 {counts.f1:.2%}, accuracy {counts.accuracy:.2%}")
-    return weights
+    corpus: list[Collection]
+    seed: int
+    steps: int | None  # in place of each stage's own
+    folder: Path  # for results and checkpoints
+    report: Callable[[str], None]
 
+    def first_network(self, name: str, start: Trained | None = None) -> Trained:
+        """With its voice count; from nothing, or from a shallower one."""
 
-def recount(
-    weights: dict[str, Floats], name: str, corpus: list[Collection], seed: int
-) -> dict[str, Floats]:
-    """The network's weights, with its voice count model fitted anew."""
-    from contigtools.training.fitting import initial_weights
-    from contigtools.training.lines import finishing
+        def train(checkpoint: Path) -> Trained:
+            recipe = RECIPES[name]
+            if start:
+                weights = start | learning.deepened(start, recipe.layers, self.seed)
+            else:
+                weights = learning.first_weights(shapes(WIDTH, recipe.layers), self.seed)
+                self._learn_to_count(name, weights)
+            self._train(name, recipe, weights, checkpoint)
+            return weights
 
-    training, random = repertoires(corpus, name), np.random.default_rng(seed)
-    if name == SCORES:
-        for kind in repertoires(corpus, ENSEMBLES):
-            training.append(kind._replace(shares=Shares(0, THICK_SHARE * kind.shares.late)))
-    weights = weights | initial_weights(counting.SHAPES, random)
-    finishing.fit_counting(weights, Sampler(training, random, name == PERFORMANCES))
-    return weights
+        return self._stage(name, train)
+
+    def review(self, firsts: dict[str, Trained]) -> Trained:
+        """One for all the first networks."""
+
+        def train(checkpoint: Path) -> Trained:
+            random, steps = np.random.default_rng(self.seed), self.steps or REVIEW_STEPS
+            pool: list[reviewing.Case] = []
+            for name, weights in firsts.items():
+                sampler = Sampler(
+                    repertoires(self.corpus, name, True), random, name == PERFORMANCES
+                )
+                notes = RECIPES[name].review_notes * min(steps / REVIEW_STEPS, 1)
+                pool += reviewing.cases(Model.of(weights), sampler, notes)
+            return reviewing.train(pool, random, steps, checkpoint, partial(self._say, "review"))
+
+        return self._stage("review", train)
+
+    def finished(self, name: str, weights: Trained) -> Trained:
+        """With the costs of decoding and the confidence, both fitted on the held-out works."""
+
+        def finish(_: Path) -> Trained:
+            costs = RECIPES[name].costs
+            model = Model.of(weights | {"costs": np.array(costs, np.float32)})
+            if held_out := validation_sets(self.corpus, name):
+                model.weights["costs"][:] = weighing.fit_costs(model, held_out.values(), costs)
+            return self._calibrated(name, model)
+
+        return self._stage(f"{name}-finished", finish)
+
+    def tuned(self, name: str, weights: Trained) -> Trained:
+        """A finished model, with its first network trained further."""
+
+        def tune(checkpoint: Path) -> Trained:
+            recipe = RECIPES[name]._replace(steps=TUNING_STEPS, learning_rate=TUNING_RATE)
+            self._train(name, recipe, weights, checkpoint)
+            return self._calibrated(name, Model.of(weights))
+
+        return self._stage(name, tune)
+
+    def _stage(self, name: str, make: Callable[[Path], Trained]) -> Trained:
+        path = self.folder / f"{name}.npz"
+        if not path.exists():
+            save(path, files.to_bytes({name: make(path.with_suffix(".checkpoint"))}))
+        return files.load(name, str(path))
+
+    def _train(self, name: str, recipe: Recipe, weights: Trained, checkpoint: Path) -> None:
+        if not (training := repertoires(self.corpus, name)):
+            return
+        sampler = Sampler(training, np.random.default_rng(self.seed), name == PERFORMANCES)
+        learned = {key: weights[key] for key in network.shapes(WIDTH, count_layers(weights))}
+        Trainer(learned, recipe.learning_rate, sampler.random, tables=["places"]).run(
+            partial(learning.batch_loss, TorchOperations(recipe.dropout, sampler.random), sampler),
+            self.steps or recipe.steps,
+            checkpoint,
+            partial(self._say, name),
+        )
+
+    def _learn_to_count(self, name: str, weights: Trained) -> None:
+        training, random = repertoires(self.corpus, name), np.random.default_rng(self.seed)
+        if name == SCORES:
+            for kind in repertoires(self.corpus, ENSEMBLES):
+                training.append(kind._replace(shares=Shares(0, THICK_SHARE * kind.shares.late)))
+        weights.update(initial_weights(counting.SHAPES, random))
+        finishing.fit_counting(weights, Sampler(training, random, name == PERFORMANCES))
+
+    def _calibrated(self, name: str, model: Model) -> Trained:
+        if held_out := validation_sets(self.corpus, name):
+            finishing.fit_confidence(model, held_out.values())
+        for kind, examples in held_out.items():
+            counts = measure(model, examples)
+            self._say(name, f"held-out {kind}: F1 {counts.f1:.2%}, accuracy {counts.accuracy:.2%}")
+        return model.weights
+
+    def _say(self, stage: str, line: str) -> None:
+        self.report(f"{stage}: {line}")

@@ -50,16 +50,27 @@ def vary(example: Example, random: Generator, boldness: float, played: bool) -> 
     example = example.ranked() if inverted or moved or thickened else example.ordered()
     if example.voices > 2 and chance(0.04):  # as when fewer voices are asked for
         example.parts = example.parts - (example.parts > random.integers(example.voices - 1))
+    return _notated(example, random, played)
+
+
+def restage(example: Example, random: Generator, played: bool) -> Example:
+    """The same counterpoint in another key, and written or played in another way."""
+    pitches = np.clip(example.notes.pitches + np.int16(random.integers(-5, 6)), 0, 127)
+    return _notated(example.changed(pitches=pitches), random, played)
+
+
+def _notated(example: Example, random: Generator, played: bool) -> Example:
     if played:
+        is_written = example.notes.played is None
         return play(merge_unisons(example, random), random) if is_written else example
-    if chance(0.2):
+    if random.random() < 0.2:
         example = merge_unisons(example, random)
-    if chance(0.3):
+    if random.random() < 0.3:
         scale = 2.0 ** random.choice([-2, -1, 1, 2], p=[0.1, 0.4, 0.4, 0.1])
         notes = example.notes
         beats = None if notes.beats is None else notes.beats * scale
         example = example.changed(onsets=notes.onsets * scale, ends=notes.ends * scale, beats=beats)
-    return example.changed(beats=None) if chance(0.2) else example
+    return example.changed(beats=None) if random.random() < 0.2 else example
 
 
 def disguise(example: Example, random: Generator, boldness: float) -> Example:

@@ -7,28 +7,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from contigtools.networks.layers import Floats, Ints
+from contigtools.networks.layers import Floats
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.recurrence import LEAST_PROBABILITY
+from contigtools.separation.neural.review.links import Links
 
 INTERVALS = ((7, 19, 31), (12, 24, 36), (0,))  # fifths, octaves and unisons, in semitones
 FEATURES = 2 * len(INTERVALS)
-SHAPES = {"parallels": (FEATURES,)}
 _KEYS = 512  # more than any pitch or step spans, with an interval on each side
 
 
-def add_parallels(
-    links: Floats, notes: Notes, candidates: Ints, probabilities: Floats, weights: Floats
-) -> None:
-    """Change the logits of the links that would make any."""
-    likely = np.nonzero(probabilities > LEAST_PROBABILITY)
-    if len(likely[0]):
-        described = describe_parallels(notes, likely[0], candidates[likely], probabilities[likely])
-        links[likely] += described @ weights
-
-
-def describe_parallels(notes: Notes, before: Ints, after: Ints, chances: Floats) -> Floats:
-    """A row a link: its chance of each kind of parallel, and that by the piece's habit of it."""
+def describe_parallels(notes: Notes, links: Links) -> Floats:
+    """A column a link: its chance of each kind of parallel, and that by the piece's habit of it."""
+    before, after, chances, _ = links
     pitches = notes.pitches.astype(np.int64)
     steps = pitches[after] - pitches[before]
     moves = (notes.ends[before] == notes.onsets[after]) & (steps != 0)
@@ -48,4 +38,4 @@ def describe_parallels(notes: Notes, before: Ints, after: Ints, chances: Floats)
         parallel = np.minimum(voices, 1)
         habit = (parallel @ expected) / (expected.sum() + 1)
         columns += [parallel[kinds] * moves, parallel[kinds] * moves * np.sqrt(habit)]
-    return np.stack(columns, 1)
+    return np.stack(columns)

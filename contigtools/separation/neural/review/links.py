@@ -1,0 +1,59 @@
+"""The links that the first network leaves possible, and the lines that the likely ones form."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contigtools.networks.layers import Floats, Ints
+
+LEAST_CHANCE = 1e-3  # of a link, or of its absence, that is worth a second look
+RELATIVES = 5  # see `Links.relatives`
+
+
+class Links(NamedTuple):
+    """A row a link, in order of their first notes."""
+
+    before: Ints
+    after: Ints
+    chances: Floats
+    notes: int  # in the piece; as a note or a link, this and the number of links stand for none
+
+    def where(self, rows: Ints) -> Links:
+        return Links(self.before[rows], self.after[rows], self.chances[rows], self.notes)
+
+    def likely(self) -> tuple[Ints, Ints]:
+        """Each note's likely link in and out. A further row is for no note."""
+        rows = np.flatnonzero(self.chances > 0.5)
+        arriving, leaving = np.full((2, self.notes + 1), len(self.before))
+        arriving[self.after[rows]] = leaving[self.before[rows]] = rows
+        return arriving, leaving
+
+    def lines(self) -> tuple[Ints, Ints]:
+        """The notes at the other ends of those links."""
+        arriving, leaving = self.likely()
+        return np.append(self.before, self.notes)[arriving], np.append(self.after, self.notes)[
+            leaving
+        ]
+
+    def relatives(self) -> Ints:
+        """For each link: its strongest rival from its first note, and to its second; the link that
+        is made with it if those two are not; and the likely links before and after it.
+        """
+        count, base = len(self.before), self.notes + 1
+        onward, backward = self._rivals(self.before), self._rivals(self.after)
+        before, after = (np.append(ends, self.notes) for ends in (self.before, self.after))
+        keys, wanted = before * base + after, before[backward] * base + after[onward]
+        order = np.argsort(keys)
+        found = order[np.searchsorted(keys[order], wanted)]
+        arriving, leaving = self.likely()
+        partner = np.where(keys[found] == wanted, found, count)
+        return np.stack([onward, backward, partner, arriving[self.before], leaving[self.after]], 1)
+
+    def _rivals(self, shared: Ints) -> Ints:
+        order = np.append(np.lexsort((-self.chances, shared)), len(shared))
+        ordered = np.append(shared, -1)[order]
+        best = np.searchsorted(ordered[:-1], shared)
+        rival = best + (order[best] == np.arange(len(shared)))
+        return np.where(ordered[rival] == shared, order[rival], len(shared))

@@ -1,0 +1,92 @@
+"""Evidence from the piece itself: a link that completes a recurring figure is likelier.
+
+The first network sees a few bars at a time. This counts, over the whole piece, how often each
+possible link occurs between the same melodic steps, at any transposition.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from contigtools.networks.layers import Floats, Ints
+from contigtools.separation.neural.features import Notes
+from contigtools.separation.neural.review.links import Links
+
+# The steps before and after a link that must match: in rhythm too, and in their intervals alone.
+FIGURES = ((1, 0), (0, 1), (1, 1), (3, 0), (0, 3), (0, 0), (2, 2), (6, 0), (0, 6))
+CONTOURS = ((1, 1), (2, 2), (4, 0), (0, 4))
+FEATURES = 3 * (len(FIGURES) + len(CONTOURS) + 1)
+NEARBY = 400  # links
+_MIXER = np.int64(0x2545F4914F6CDD1D)
+_ROW_BITS = 26
+
+
+def describe_recurrence(notes: Notes, links: Links, rows: Ints) -> Floats:
+    """A row for each kind of count, and a column for each link of `rows`.
+
+    For each figure: the log count of the link against its rivals', that of the places where it
+    is beyond doubt, and that of the places nearby.
+    """
+    contours, steps = _steps(notes, links.before, links.after)
+    figures = [*_figures(links, steps, FIGURES), *_figures(links, contours, CONTOURS)]
+    figures.append((figures[2] + notes.pitches[links.before] % 12) * _MIXER)  # literal repeats
+    counts = np.stack([_counts(each, links.chances, rows) for each in figures], 1)
+    logs: Floats = np.log1p(np.maximum(counts, 0)).reshape(FEATURES, -1)
+    before, chances = links.before[rows], links.chances[rows]
+    for row in logs[: len(figures)]:
+        row -= np.bincount(before, chances * row)[before]
+    return logs
+
+
+def _figures(links: Links, steps: Ints, contexts: tuple[tuple[int, int], ...]) -> list[Ints]:
+    """A hash of each link with the likely steps around it, for each context."""
+    sides = []
+    for note, likely, onward in zip((links.before, links.after), links.likely(), links.lines()):
+        step_at, hashes = np.append(steps, 0)[likely], [steps * 0]
+        for _ in range(max(map(max, contexts))):
+            hashes.append(hashes[-1] * _MIXER + step_at[note])
+            note = onward[note]
+        sides.append(hashes)
+    return [((sides[0][back] * 31 + steps) * 31 + sides[1][on]) * _MIXER for back, on in contexts]
+
+
+def _counts(figures: Ints, chances: Floats, rows: Ints) -> Floats:
+    """The other links with the same figure: all, the sure ones, and those nearby."""
+    row_mask = 2**_ROW_BITS - 1
+    keys = np.sort(figures & ~row_mask | np.arange(len(figures)))
+    order = keys & row_mask
+    is_wanted = np.zeros(len(figures), bool)
+    is_wanted[rows] = True
+    own = keys[is_wanted[order]]
+    kind, row = own & ~row_mask, own & row_mask
+    near = kind | np.maximum(row - NEARBY, 0), own + NEARBY
+    first, stop, near_first, near_stop = np.searchsorted(keys, (kind, kind | row_mask, *near))
+    sums, sure = np.zeros((2, len(keys) + 1))
+    np.cumsum(chances[order], out=sums[1:], dtype=float)
+    np.cumsum(~is_wanted[order], out=sure[1:])
+    counts = np.empty((3, len(figures)), np.float32)
+    counts[0, row] = sums[stop] - sums[first] - chances[row]
+    counts[1, row] = sure[stop] - sure[first]
+    counts[2, row] = sums[near_stop] - sums[near_first] - chances[row]
+    return counts[:, rows]
+
+
+def _steps(notes: Notes, before: Ints, after: Ints) -> tuple[Ints, Ints]:
+    """A hash of each link's interval, in scale steps, and one of its rhythm too."""
+    onsets = notes.onsets
+    if notes.played is None:
+        rhythm = [(time - onsets[before]) * 48 for time in (onsets[after], notes.ends[before])]
+    else:  # a player's rhythm is known only to the nearest doubling of the usual step
+        lengths = (onsets[after] - onsets[before]) / notes.usual_step()
+        rhythm = [np.log2(np.maximum(lengths, 0.1))]
+    intervals = np.round((notes.pitches[after] - notes.pitches[before]) * 7 / 12).astype(np.int64)
+    steps = intervals
+    for trait in rhythm:
+        steps = steps * 1_000_003 + np.round(trait).astype(np.int64)
+    return _scrambled(intervals), _scrambled(steps)
+
+
+def _scrambled(values: Ints) -> Ints:
+    mixed = (values + 500) * _MIXER
+    scrambled: Ints = (mixed ^ mixed >> 29) * _MIXER
+    return scrambled
