@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import pairwise
 
+from contigtools.music.hands import LEFT, RIGHT
 from contigtools.music.piece import Note, Piece
 from contigtools.music.voices import Separation
 
@@ -31,9 +33,8 @@ def with_signs(score: Piece, separation: Separation) -> tuple[Piece, Separation]
             if sum(_struck(stroke) > _struck(main) for stroke in strokes) >= 2:
                 notes[at] = _marked(main, _shake(main, strokes))
                 gone.update(near)
-        if _is_rolled([notes[at] for at in mains]):
-            for at in mains:
-                notes[at] = _marked(notes[at], ":")
+        for at in _rolled(notes, mains, separation.hands) if len(mains) > 2 else ():
+            notes[at] = _marked(notes[at], ":")
     kept = [position for position in range(len(notes)) if position not in gone]
     left_out = score.left_out + Counter({_STROKES: len(gone)})
     score = replace(score, notes=[notes[position] for position in kept], left_out=left_out)
@@ -50,6 +51,14 @@ def _shake(main: Note, strokes: list[Note]) -> str:
     step = max((stroke.pitch - main.pitch for stroke in strokes), key=abs)
     sign = "T" if len(strokes) > 2 else "M" if step > 0 else "W"
     return sign.lower() if abs(step) == 1 else sign
+
+
+def _rolled(notes: list[Note], chord: list[int], hands: Sequence[int]) -> list[int]:
+    """The whole chord, or the share of each hand that rolls its own."""
+    if _is_rolled([notes[at] for at in chord]):
+        return chord
+    shares = ([at for at in chord if hands[at] == hand] for hand in (RIGHT, LEFT))
+    return [at for share in shares if _is_rolled([notes[at] for at in share]) for at in share]
 
 
 def _is_rolled(chord: list[Note]) -> bool:

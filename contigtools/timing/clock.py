@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
-from contigtools.timing.playing import Playing
+from contigtools.timing.playing import Bools, Playing
 
 GRIDS = np.array([1, 2, 3, 4, 6, 8, 12, 16])
 _WINDOW = 48  # chords that are tested together
@@ -17,7 +17,8 @@ _CHANCE = 7.5  # random onsets pass the test once in e to this power
 _STEADY_SHARE = 0.75  # of the windows: a song may end in free time
 _LONGEST_SEARCH = 3600.0  # seconds
 _SAMPLE, _FASTEST, _SLOWEST = 0.01, 0.07, 1.6  # seconds: in the search for a pulse
-_ROLLED = (0.065, 0.25)  # seconds: to the next note of a rolled chord at most, and held at least
+_ROLLED = (0.07, 0.25)  # seconds: to the next note of a rolled chord at most, and held at least
+_AS_ONE = 0.003  # seconds
 _SWING = (0.56, 0.72)  # where in the beat a swung note may fall
 
 
@@ -98,7 +99,8 @@ def lags(onsets: Floats, parts: Ints) -> Floats:
 
 def gathered(onsets: Floats, playing: Playing, parts: Ints) -> Floats:
     """The notes of a rolled chord all take the onset among theirs that is nearest to a beat."""
-    held = np.flatnonzero(playing.ends - playing.onsets > _ROLLED[1])
+    is_long = playing.ends - playing.onsets > _ROLLED[1]
+    held = np.flatnonzero(is_long | _end_as_one(playing, parts))
     held = held[np.argsort(parts[held], kind="stable")]
     opens = np.diff(playing.onsets[held], prepend=-1) > _ROLLED[0]
     opens |= np.diff(parts[held], prepend=-1) != 0
@@ -113,6 +115,18 @@ def gathered(onsets: Floats, playing: Playing, parts: Ints) -> Floats:
     )
     found = onsets.copy()
     found[held[is_rolled]] = anchors[is_rolled]
+    return found
+
+
+def _end_as_one(playing: Playing, parts: Ints) -> Bools:
+    """The notes that stop together, of which one was struck just after another."""
+    order = np.lexsort((playing.onsets, playing.ends, parts))
+    onsets, ends = playing.onsets[order], playing.ends[order]
+    is_apart = (np.diff(ends, prepend=-1) > _AS_ONE) | (np.diff(parts[order], prepend=-1) != 0)
+    steps, release = np.diff(onsets, prepend=0), is_apart.cumsum()
+    is_staggered = ~is_apart & (steps > _AS_ONE) & (steps <= _ROLLED[0])
+    found = np.empty(len(order), bool)
+    found[order] = np.bincount(release, is_staggered)[release] > 0
     return found
 
 

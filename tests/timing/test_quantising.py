@@ -182,3 +182,14 @@ def test_a_few_exact_notes_stay_however_odd():
     written = [(at, later - at, 60) for at, later in zip(onsets, onsets[1:])]
     piece = midi([(at, at + value, key) for at, value, key in written])
     assert values(quantise(piece)) == written
+
+
+def test_a_short_chord_that_a_sequencer_rolls_is_one_chord():
+    rows, written = [], []
+    for beat in range(32):
+        for nth, key in enumerate((48, 55, 64)):
+            rows.append((beat + 0.131 * nth * (beat % 4 == 1), beat + 0.498, key))
+            written.append((beat, 0.5, key))
+        rows.append((beat + 0.5, beat + 0.998, 72))
+        written.append((beat + 0.5, 0.5, 72))
+    assert share_exact(written, midi(rows, 120)) == 1
