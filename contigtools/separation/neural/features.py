@@ -59,7 +59,8 @@ class Notes:
     def usual_step(self) -> float:
         """The median time from one onset to the next."""
         steps = np.diff(self.onsets, append=self.ends.max())
-        return float(np.median(steps[steps > 0]))
+        steps = np.sort(steps[steps > 0])  # np.median would take a while to import numpy.ma
+        return float(steps[len(steps) // 2] + steps[(len(steps) - 1) // 2]) / 2
 
 
 class Slices(NamedTuple):

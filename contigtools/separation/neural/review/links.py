@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
@@ -12,30 +10,19 @@ LEAST_CHANCE = 1e-3  # of a link, or of its absence, that is worth a second look
 RELATIVES = 5  # see `Links.relatives`
 
 
-class Links(NamedTuple):
-    """A row a link, in order of their first notes."""
+class Links:
+    """A row a link, in order of their first notes. The counts of notes and links stand for none."""
 
-    before: Ints
-    after: Ints
-    chances: Floats
-    notes: int  # in the piece; as a note or a link, this and the number of links stand for none
+    def __init__(self, before: Ints, after: Ints, chances: Floats, notes: int) -> None:
+        self.before, self.after, self.chances, self.notes = before, after, chances, notes
+        rows = np.flatnonzero(chances > 0.5)
+        arriving, leaving = np.full((2, notes + 1), len(before))
+        arriving[after[rows]] = leaving[before[rows]] = rows
+        self.likely = arriving, leaving  # each note's link in and out
+        self.lines = np.append(before, notes)[arriving], np.append(after, notes)[leaving]
 
     def where(self, rows: Ints) -> Links:
         return Links(self.before[rows], self.after[rows], self.chances[rows], self.notes)
-
-    def likely(self) -> tuple[Ints, Ints]:
-        """Each note's likely link in and out. A further row is for no note."""
-        rows = np.flatnonzero(self.chances > 0.5)
-        arriving, leaving = np.full((2, self.notes + 1), len(self.before))
-        arriving[self.after[rows]] = leaving[self.before[rows]] = rows
-        return arriving, leaving
-
-    def lines(self) -> tuple[Ints, Ints]:
-        """The notes at the other ends of those links."""
-        arriving, leaving = self.likely()
-        return np.append(self.before, self.notes)[arriving], np.append(self.after, self.notes)[
-            leaving
-        ]
 
     def relatives(self) -> Ints:
         """For each link: its strongest rival from its first note, and to its second; the link that
@@ -47,7 +34,7 @@ class Links(NamedTuple):
         keys, wanted = before * base + after, before[backward] * base + after[onward]
         order = np.argsort(keys)
         found = order[np.searchsorted(keys[order], wanted)]
-        arriving, leaving = self.likely()
+        arriving, leaving = self.likely
         partner = np.where(keys[found] == wanted, found, count)
         return np.stack([onward, backward, partner, arriving[self.before], leaving[self.after]], 1)
 

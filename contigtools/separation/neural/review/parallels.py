@@ -18,7 +18,7 @@ _KEYS = 512  # more than any pitch or step spans, with an interval on each side
 
 def describe_parallels(notes: Notes, links: Links) -> Floats:
     """A column a link: its chance of each kind of parallel, and that by the piece's habit of it."""
-    before, after, chances, _ = links
+    before, after, chances = links.before, links.after, links.chances
     pitches = notes.pitches.astype(np.int64)
     steps = pitches[after] - pitches[before]
     moves = (notes.ends[before] == notes.onsets[after]) & (steps != 0)

@@ -29,7 +29,7 @@ def describe_phrases(notes: Notes, ranks: Floats, links: Links, rows: Ints) -> l
     traits = np.column_stack([pitches * 0 + 1, pitches / 4, lengths, company, *doubled, ranks])
     bounds = np.stack([pitches, -pitches], 1)
     sides = []
-    for note, onward in zip((before, after), links.lines(), strict=True):
+    for note, onward in zip((before, after), links.lines, strict=True):
         columns += [lengths[note], doubled[0][note], *_last_steps(pitches, lengths, note, onward)]
         sides.append(_summaries(traits, bounds, note, onward))
     for (earlier, earlier_bounds), (later, later_bounds) in zip(*sides, strict=True):

@@ -18,7 +18,8 @@ CONTOURS = ((1, 1), (2, 2), (4, 0), (0, 4))
 FEATURES = 3 * (len(FIGURES) + len(CONTOURS) + 1)
 NEARBY = 400  # links
 _MIXER = np.int64(0x2545F4914F6CDD1D)
-_ROW_BITS = 26
+_AT_ONCE = 2**18  # figures, which bounds memory
+_ROWS, _KIND = 2**24 - 1, 2**59 - 2**24  # the bits of a key; those above tell the contexts apart
 
 
 def describe_recurrence(notes: Notes, links: Links, rows: Ints) -> Floats:
@@ -30,18 +31,21 @@ def describe_recurrence(notes: Notes, links: Links, rows: Ints) -> Floats:
     contours, steps = _steps(notes, links.before, links.after)
     figures = [*_figures(links, steps, FIGURES), *_figures(links, contours, CONTOURS)]
     figures.append((figures[2] + notes.pitches[links.before] % 12) * _MIXER)  # literal repeats
-    counts = np.stack([_counts(each, links.chances, rows) for each in figures], 1)
+    at_once = max(_AT_ONCE // len(steps), 1)
+    some = (np.stack(figures[at : at + at_once]) for at in range(0, len(figures), at_once))
+    counts = np.hstack([_counts(each, links.chances, rows) for each in some])
     logs: Floats = np.log1p(np.maximum(counts, 0)).reshape(FEATURES, -1)
     before, chances = links.before[rows], links.chances[rows]
-    for row in logs[: len(figures)]:
-        row -= np.bincount(before, chances * row)[before]
+    is_first = np.diff(before, prepend=-1) > 0
+    means = np.add.reduceat(chances * logs[: len(figures)], np.flatnonzero(is_first), 1)
+    logs[: len(figures)] -= means.take(is_first.cumsum() - 1, 1)
     return logs
 
 
 def _figures(links: Links, steps: Ints, contexts: tuple[tuple[int, int], ...]) -> list[Ints]:
     """A hash of each link with the likely steps around it, for each context."""
     sides = []
-    for note, likely, onward in zip((links.before, links.after), links.likely(), links.lines()):
+    for note, likely, onward in zip((links.before, links.after), links.likely, links.lines):
         step_at, hashes = np.append(steps, 0)[likely], [steps * 0]
         for _ in range(max(map(max, contexts))):
             hashes.append(hashes[-1] * _MIXER + step_at[note])
@@ -51,24 +55,26 @@ def _figures(links: Links, steps: Ints, contexts: tuple[tuple[int, int], ...]) -
 
 
 def _counts(figures: Ints, chances: Floats, rows: Ints) -> Floats:
-    """The other links with the same figure: all, the sure ones, and those nearby."""
-    row_mask = 2**_ROW_BITS - 1
-    keys = np.sort(figures & ~row_mask | np.arange(len(figures)))
-    order = keys & row_mask
-    is_wanted = np.zeros(len(figures), bool)
-    is_wanted[rows] = True
-    own = keys[is_wanted[order]]
-    kind, row = own & ~row_mask, own & row_mask
-    near = kind | np.maximum(row - NEARBY, 0), own + NEARBY
-    first, stop, near_first, near_stop = np.searchsorted(keys, (kind, kind | row_mask, *near))
-    sums, sure = np.zeros((2, len(keys) + 1))
-    np.cumsum(chances[order], out=sums[1:], dtype=float)
-    np.cumsum(~is_wanted[order], out=sure[1:])
-    counts = np.empty((3, len(figures)), np.float32)
-    counts[0, row] = sums[stop] - sums[first] - chances[row]
-    counts[1, row] = sure[stop] - sure[first]
-    counts[2, row] = sums[near_stop] - sums[near_first] - chances[row]
-    return counts[:, rows]
+    """By context: the other links with the same figure, the sure ones, and those nearby."""
+    contexts, count = figures.shape
+    keys = figures >> 5 & _KIND | np.arange(count) | np.arange(contexts)[:, None] << 59
+    keys = np.sort(keys).ravel()
+    columns = np.full(count, -1)
+    columns[rows] = np.arange(len(rows))
+    order = keys & _ROWS
+    sums = np.append(0, chances.take(order).cumsum(dtype=float))
+    own = keys[columns.take(order) >= 0]
+    kind, row = own & ~_ROWS, own & _ROWS
+    bounds = kind, kind | _ROWS, kind | np.maximum(row - NEARBY, 0), own + NEARBY
+    first, stop, near_first, near_stop = np.searchsorted(keys, bounds)
+    doubtful = np.diff(np.searchsorted(own, bounds[:2]), axis=0)[0]
+    counts = np.empty((3, contexts, len(rows)), np.float32)
+    counts[:, own >> 59, columns[row]] = (
+        sums[stop] - sums[first] - chances[row],
+        stop - first - doubtful,
+        sums[near_stop] - sums[near_first] - chances[row],
+    )
+    return counts
 
 
 def _steps(notes: Notes, before: Ints, after: Ints) -> tuple[Ints, Ints]:
