@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.tools.bench import groups, jobs
+from tests.tools.bench import groups, growth, jobs
 from tests.tools.bench.groups import FAILS
 from tests.tools.bench.timing import ROOT
 
@@ -18,7 +18,12 @@ GROUPS = {
     group.__name__: group
     for group in (
         *(groups.headline, groups.repertoire, groups.commands, groups.inputs, groups.outputs),
-        *(groups.piano, jobs.jobs, jobs.notation, groups.scale, groups.density),
+        *(
+            groups.piano,
+            jobs.jobs,
+            jobs.notation,
+        ),
+        *(growth.scale, growth.stages, growth.density, growth.pieces),
     )
 }
 

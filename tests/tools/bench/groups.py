@@ -4,11 +4,12 @@ from functools import cache
 from pathlib import Path
 from shlex import quote
 
-from tests.tools.bench.timing import ROOT, measure, run
+from tests.tools.bench.timing import measure, run
 
 PEER = f"python {quote(str(Path(__file__).with_name('peer.py')))}"
 SMALL = "corpus/test/wtc-ii/wtc2f06.krn"
 LARGE = "corpus/test/quartets/mozart-k387-01.krn"
+CHOIRS = "corpus/test/choirs/pl-gd--ee-2628--007-016_stabile-annibale.krn"
 TO_MEI = f"import verovio; t = verovio.toolkit(); t.loadFile('{SMALL}'); print(t.getMEI())"
 FAILS = "**fails**"
 POLICIES = ("", "--policy ga1")
@@ -50,6 +51,7 @@ def repertoire():
     inputs = {
         "a chorale (no. 100)": "corpus/test/chorales/chor100.krn",
         "36 chorales": "corpus/test/chorales/*.krn",
+        "a piece for double choir": CHOIRS,
         "a quartet movement (K. 387)": LARGE,
         "a rag (Maple Leaf)": "corpus/reading/joplin/mapleleaf.krn",
         "a sonata movement (K. 333)": "corpus/reading/mozart-sonatas/sonata13-1.krn",
@@ -116,30 +118,3 @@ def inputs():
             peer_cell(peer),
             cell(*measure([f"connect --to tsv {file}"], seconds=0.7), peer),
         )
-
-
-def growth(heading, scores, options):
-    """Each option's cost on two made-up scores, given as (label, voices, notes)."""
-    for _, voices, notes in scores:  # in another process: its memory would count as our children's
-        write = "from tests.tools.counterpoint import compose\n"
-        write += f"print(compose(1, {voices}, {notes}).kern())"
-        run(f"PYTHONPATH={quote(str(ROOT))} python -c {quote(write)} > {voices}-{notes}.krn")
-    yield heading, *(label for label, _, _ in scores), "ratio"
-    for option in options:
-        lines = [f"contigs {voices}-{notes}.krn | connect {option}" for _, voices, notes in scores]
-        small, large = measure(lines, seconds=2, least_runs=3)
-        ratio = f"{large.seconds / small.seconds:.1f}" if small and large else ""
-        yield f"`{option}`" if option else "default policy", cell(small), cell(large), ratio
-
-
-def scale():
-    scores = [("20,000 notes", 4, 20_000), ("200,000 notes", 4, 200_000)]
-    options = [*POLICIES, "--policy simcw", "--policy simims"]
-    return growth(
-        "Four voices", scores, options + [f"{each} --stop 0.75".strip() for each in POLICIES]
-    )
-
-
-def density():
-    scores = [("20 voices", 20, 10_000), ("40 voices", 40, 10_000)]
-    return growth("10,000 notes", scores, POLICIES)
