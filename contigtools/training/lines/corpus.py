@@ -166,6 +166,8 @@ def validation_sets(corpus: list[Collection], network: str) -> dict[str, list[Ex
         usable = [
             pair for pair in held_out if _shares(kind, network) and _is_for(network, pair.mono)
         ]
+        if network == SCORES:  # it trains on thicker textures too, but is not given them
+            usable = [pair for pair in usable if pair.mono.voices < MANY_VOICES]
         if usable:
             sets[kind.name] = [pair.mono for pair in usable]
         if any(len(pair.written) > 1.01 * len(pair.mono) for pair in usable):

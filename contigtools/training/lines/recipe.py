@@ -92,10 +92,9 @@ class Run:
         """With the costs of decoding and the confidence, both fitted on the held-out works."""
 
         def finish(_: Path) -> Trained:
-            costs = RECIPES[name].costs
-            model = Model.of(weights | {"costs": np.array(costs, np.float32)})
+            model = Model.of(weights | {"costs": np.array(RECIPES[name].costs, np.float32)})
             if held_out := validation_sets(self.corpus, name):
-                model.weights["costs"][:] = weighing.fit_costs(model, held_out.values(), costs)
+                weighing.weigh(model, held_out.values())
             return self._calibrated(name, model)
 
         return self._stage(f"{name}-finished", finish)

@@ -2,33 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from statistics import fmean
 
 from contigtools.metrics.counts import Counts
 from contigtools.separation.neural.costs import Costs
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.model import Model
-from contigtools.separation.neural.scoring import score
+from contigtools.separation.neural.scoring import Scores, draft, reviewed
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import judge
 
+# The review learns on music that the first network knows, and so corrects it too timidly.
+TRUSTS, REVIEW_OUTPUTS = (1.0, 1.4, 2.0), ("review_direct", "review_heads")
 FACTORS = (2.0, 1.4)  # by which each cost is tried larger and smaller, in one round each
 LINK_WORTH = 5  # in notes
 LEAST_GAIN = 0.005  # of the errors; less is taken for chance
 
+Scored = list[list[tuple[Example, Scores]]]  # by kind of music
 
-def fit_costs(model: Model, held_out: Iterable[list[Example]], costs: Costs) -> Costs:
-    """Each in turn, by the errors that decoding makes. A cost of 0 stays."""
-    kinds = [[(each, score(*model, each.notes, each.voices)) for each in kind] for kind in held_out]
 
-    def errors(tried: Costs) -> float:
-        totals = (
-            sum((judge(e, decode(scores._replace(costs=tried))) for e, scores in kind), Counts())
-            for kind in kinds
-        )
-        return fmean(1 - (t.accuracy or 0) + LINK_WORTH * (1 - (t.f1 or 0)) for t in totals)
+def weigh(model: Model, held_out: Iterable[list[Example]]) -> None:
+    """Fit how far the review is trusted, and then the costs, from those that the model has."""
+    drafts = [
+        [(each, draft(*model, each.notes, each.voices)) for each in kind] for kind in held_out
+    ]
+    weights, costs = model.weights, Costs(*model.weights["costs"].tolist())
 
+    def scored(trust: float) -> Scored:
+        scaled = weights | {name: trust * weights[name] for name in REVIEW_OUTPUTS}
+        return [[(each, reviewed(scaled, first)) for each, first in kind] for kind in drafts]
+
+    trust = min(TRUSTS, key=lambda trust: _errors(scored(trust), costs))
+    weights["costs"][:] = _fit_costs(partial(_errors, scored(trust)), costs)
+    for name in REVIEW_OUTPUTS:
+        weights[name] = trust * weights[name]
+
+
+def _errors(kinds: Scored, costs: Costs) -> float:
+    """Each kind of music counts alike."""
+    totals = (
+        sum((judge(each, decode(scores._replace(costs=costs))) for each, scores in kind), Counts())
+        for kind in kinds
+    )
+    return fmean(1 - (each.accuracy or 0) + LINK_WORTH * (1 - (each.f1 or 0)) for each in totals)
+
+
+def _fit_costs(errors: Callable[[Costs], float], costs: Costs) -> Costs:
+    """Each in turn. A cost of 0 stays."""
     least = errors(costs)
     for factor in FACTORS:
         for name, value in costs._asdict().items():
