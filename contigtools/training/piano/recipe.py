@@ -20,6 +20,7 @@ from contigtools.training.lines.learning import first_weights
 from contigtools.training.piano.batches import HandTargets, PianoSampler
 from contigtools.training.piano.corpus import HELD_OUT, KINDS, PianoCollection, read_corpus
 from contigtools.training.piano.validation import judge
+from contigtools.training.provenance import commit
 from contigtools.training.regression import logistic_weights
 
 STEPS = 12_500
@@ -36,7 +37,12 @@ def model_file(
     weights["confidence"] = calibrated(PianoModel.of(weights), corpus, report)
     data = sorted({kind.files for kind in KINDS})
     return files.to_bytes(
-        {network.NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
+        {network.NAME: weights},
+        commit=commit(),
+        seed=seed,
+        steps=steps,
+        data=data,
+        held_out=HELD_OUT.pattern,
     )
 
 

@@ -24,12 +24,14 @@ from contigtools.training.timing.takes import Take, Written, meter_columns
 PERFORMANCES = "train/played-piano"
 # Patterns of scores, and the share of the batches that each has. Performances have the rest.
 SCORES = {
-    "train/piano/*.mxl": 0.3,
-    "train/quartets/*.mxl": 0.07,
-    "train/chorales/*.krn": 0.025,
-    "train/inventions/*.krn": 0.015,
-    "train/wtc-i/*.krn": 0.015,
-    "reading/joplin/*.krn": 0.025,
+    "train/piano/*.mxl": 0.32,
+    "train/quartets/*.mxl": 0.13,
+    "train/ensembles/*.krn": 0.04,
+    "train/chorales/*.krn": 0.015,
+    "train/inventions/*.krn": 0.02,
+    "train/wtc-i/*.krn": 0.025,
+    "reading/wtc-preludes/wtc1*.krn": 0.01,
+    "reading/joplin/*.krn": 0.02,
 }
 # Works to validate on, as the performances name them and then as the scores do.
 HELD_OUT = re.compile(
@@ -37,7 +39,7 @@ HELD_OUT = re.compile(
     r"|chopin-(etudes-op-10-[38]|etudes-op-25-2|ballades-3|sonata-3-3)|mozart-piano-sonatas-12"
     r"|schubert-(impromptu-op142-3|moment|piano-sonatas-664)|schumann-(arabeske|kreisleriana-5)"
     r"|liszt-(transcendental-etudes-9|mephisto|sonata)|rachmaninoff-preludes-op-23|brahms-six"
-    r"|wtc1f(12|17|23)|beethoven_piano_sonatas_(03|09|18|26)|mozart_sonatas_K332"
+    r"|wtc1[fp](12|17|23)|beethoven_piano_sonatas_(03|09|18|26)|mozart_sonatas_K332"
 )
 LEAST_ALIGNED = 0.85  # of the played notes
 MATCH_SECONDS = 0.02

@@ -21,7 +21,7 @@ from contigtools.training.timing.corpus import SCORES, Corpus
 from contigtools.training.timing.takes import UNKNOWN, Take, answers
 
 WIDTH, STAGES = 96, 3
-STEPS, LEARNING_RATE, DROPOUT = 7000, 0.005, 0.05
+STEPS, LEARNING_RATE, DROPOUT = 16_000, 0.005, 0.08
 BATCH_CHORDS, EXCERPT_CHORDS, EXCERPT_NOTES = 1536, 192, 900
 NOTES_A_CHORD = 0.3  # of which the ends are learned in one step
 CHORD_LOSSES = ChordAnswers(1.0, 0.7, 0.5, 1.0, 1.0, 0.3)

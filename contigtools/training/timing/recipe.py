@@ -7,6 +7,7 @@ from pathlib import Path
 
 from contigtools.networks import files
 from contigtools.timing.tracker.network import NAME
+from contigtools.training.provenance import commit
 from contigtools.training.timing import learning
 from contigtools.training.timing.corpus import HELD_OUT, PERFORMANCES, SCORES, read_corpus
 
@@ -18,5 +19,10 @@ def model_file(
     weights = learning.train(read_corpus(folder), seed, steps, checkpoint, report)
     data = [PERFORMANCES, *SCORES]
     return files.to_bytes(
-        {NAME: weights}, seed=seed, steps=steps, data=data, held_out=HELD_OUT.pattern
+        {NAME: weights},
+        commit=commit(),
+        seed=seed,
+        steps=steps,
+        data=data,
+        held_out=HELD_OUT.pattern,
     )

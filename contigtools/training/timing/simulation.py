@@ -70,7 +70,14 @@ def play(score: Playable, random: Generator) -> Take:
 
 
 def vary(take: Take, random: Generator) -> Take:
-    """Another tempo and key; and at times no loudness, no pedal, or the pedal in the lengths."""
+    """Another tempo and key; and at times fewer notes, more rubato, no loudness, no pedal, or the
+    pedal in the lengths.
+    """
+    if random.random() < 0.3:  # or a work would be known by its chords
+        is_kept = random.random(len(take.written.onsets)) > random.uniform(0, 0.15)
+        take = take.select(np.flatnonzero(is_kept | (np.arange(len(is_kept)) == 0)))
+    if random.random() < 0.4:
+        take = take._replace(playing=_swayed(take.playing, random))
     onsets, ends, pitches, velocities, pedal = playing = take.playing
     if len(pedal) and random.random() < 0.3:
         by_key = np.lexsort((onsets, pitches))
@@ -90,6 +97,16 @@ def vary(take: Take, random: Generator) -> Take:
             pedal * stretch if random.random() < 0.6 else NO_PEDAL,
         )
     )
+
+
+def _swayed(playing: Playing, random: Generator) -> Playing:
+    knots = np.arange(playing.onsets[0] - 1, playing.ends.max() + 4, random.uniform(1, 3))
+    paces = np.exp(random.normal(0, random.uniform(0.03, 0.12), len(knots)))
+    clock = paces.cumsum() * (knots[1] - knots[0])
+    onsets, ends, pedal = (
+        np.interp(times, knots, clock) for times in (playing.onsets, playing.ends, playing.pedal)
+    )
+    return playing._replace(onsets=onsets, ends=ends, pedal=pedal)
 
 
 def _clock(score: Playable, freedom: float, random: Generator) -> tuple[Floats, Floats]:
