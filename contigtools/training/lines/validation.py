@@ -7,6 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from contigtools.metrics.counts import Counts, count
+from contigtools.metrics.fifths import false_fifths
+from contigtools.music.piece import Note
 from contigtools.networks.layers import Ints
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.model import Model
@@ -23,8 +25,14 @@ def measure(model: Model, examples: Iterable[Example]) -> Counts:
 
 
 def judge(example: Example, voices: Ints) -> Counts:
-    values = [(value,) for value in note_values(example).tolist()]
-    return count(values, (example.parts + 1).tolist(), (voices + 1).tolist())
+    notes, values = example.notes, [(value,) for value in note_values(example).tolist()]
+    parts, found = (example.parts + 1).tolist(), (voices + 1).tolist()
+    counts = count(values, parts, found)
+    onsets, ends = np.unique([notes.onsets, notes.ends], return_inverse=True)[1].reshape(2, -1)
+    known = map(Note, onsets.tolist(), (ends - onsets).tolist(), notes.pitches.tolist())
+    truth, estimate = (list(zip(values, labels)) for labels in (parts, found))
+    counts.false_fifths = false_fifths(truth, estimate, dict(zip(values, known)))
+    return counts
 
 
 def note_values(example: Example) -> Ints:

@@ -7,37 +7,49 @@ from functools import partial
 from statistics import fmean
 
 from contigtools.metrics.counts import Counts
+from contigtools.networks.layers import Floats, Weights
 from contigtools.separation.neural.costs import Costs
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.model import Model
+from contigtools.separation.neural.review.network import FIFTHS
 from contigtools.separation.neural.scoring import Scores, draft, reviewed
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import judge
 
-# The review learns on music that the first network knows, and so corrects it too timidly.
-TRUSTS, REVIEW_OUTPUTS = (1.0, 1.4, 2.0), ("review_direct", "review_heads")
+TRUSTS, CAUTIONS = (1.0, 1.4, 2.0), (0.0, 2.0, 5.0)
 FACTORS = (2.0, 1.4)  # by which each cost is tried larger and smaller, in one round each
-LINK_WORTH = 5  # in notes
+LINK_WORTH, FIFTH_WORTH = 5, 50  # in notes
 LEAST_GAIN = 0.005  # of the errors; less is taken for chance
 
 Scored = list[list[tuple[Example, Scores]]]  # by kind of music
 
 
 def weigh(model: Model, held_out: Iterable[list[Example]]) -> None:
-    """Fit how far the review is trusted, and then the costs, from those that the model has."""
+    """Adjust the review, and then the costs, from those that the model has."""
     drafts = [
         [(each, draft(*model, each.notes, each.voices)) for each in kind] for kind in held_out
     ]
     weights, costs = model.weights, Costs(*model.weights["costs"].tolist())
 
-    def scored(trust: float) -> Scored:
-        scaled = weights | {name: trust * weights[name] for name in REVIEW_OUTPUTS}
-        return [[(each, reviewed(scaled, first)) for each, first in kind] for kind in drafts]
+    def scored(review: Weights) -> Scored:
+        return [[(each, reviewed(weights | review, d)) for each, d in kind] for kind in drafts]
 
-    trust = min(TRUSTS, key=lambda trust: _errors(scored(trust), costs))
-    weights["costs"][:] = _fit_costs(partial(_errors, scored(trust)), costs)
-    for name in REVIEW_OUTPUTS:
-        weights[name] = trust * weights[name]
+    for adjusted, amounts in (_trusting, TRUSTS), (_wary_of_fifths, CAUTIONS):
+        reviews = (adjusted(weights, amount) for amount in amounts)
+        weights.update(min(reviews, key=lambda review: _errors(scored(review), costs)))
+    weights["costs"][:] = _fit_costs(partial(_errors, scored({})), costs)
+
+
+def _trusting(weights: Weights, factor: float) -> dict[str, Floats]:
+    """The review learns on music that the first network knows, and so may be too timid."""
+    return {name: factor * weights[name] for name in ("review_direct", "review_heads")}
+
+
+def _wary_of_fifths(weights: Weights, nats: float) -> dict[str, Floats]:
+    """Of two wrong links, one that makes parallel fifths misleads an analyst more."""
+    direct = weights["review_direct"].copy()
+    direct[FIFTHS] -= nats
+    return {"review_direct": direct}
 
 
 def _errors(kinds: Scored, costs: Costs) -> float:
@@ -46,7 +58,13 @@ def _errors(kinds: Scored, costs: Costs) -> float:
         sum((judge(each, decode(scores._replace(costs=costs))) for each, scores in kind), Counts())
         for kind in kinds
     )
-    return fmean(1 - (each.accuracy or 0) + LINK_WORTH * (1 - (each.f1 or 0)) for each in totals)
+    return fmean(
+        1
+        - (each.accuracy or 0)
+        + LINK_WORTH * (1 - (each.f1 or 0))
+        + FIFTH_WORTH * each.false_fifths / each.notes
+        for each in totals
+    )
 
 
 def _fit_costs(errors: Callable[[Costs], float], costs: Costs) -> Costs:

@@ -20,6 +20,7 @@ from contigtools.separation.neural.review import parallels, phrases, recurrence
 from contigtools.separation.neural.review.links import LEAST_CHANCE, RELATIVES, Links
 
 FEATURES = recurrence.FEATURES + parallels.FEATURES + phrases.FEATURES + 11
+FIFTHS = recurrence.FEATURES  # the feature for the chance of parallel fifths
 WIDTH, NARROW, ROUNDS = 64, 24, 2
 SHAPES: Shapes = {
     "review_direct": (FEATURES,),
