@@ -24,6 +24,7 @@ _DOUBT, _LEAST_DOUBT = 1.0, 60.0
 _COMPOUND = Meter.like("9/8"), Meter.like("12/8")
 _ACCENT = 4.0  # counts beside the log probability of a downbeat
 _ENDS = 0.5  # nats a chord, for starting early in the bar and for ending on a downbeat
+_ALIKE = 0.6  # the chance of a downbeat in the middle of a bar, against that at its start
 _RECURRENCE = 15.0  # counts beside the log probability of a meter
 
 
@@ -63,6 +64,23 @@ def _better_half(path: Route, heard: Floats, meters: Sequence[Meter]) -> Route:
     )
 
 
+def _halved_in_doubt(path: Route, downbeats: Floats) -> tuple[Route, tuple[Meter, ...]]:
+    """A bar whose middle sounds nearly as much like a downbeat becomes two. Also the meters.
+
+    Short bars read well whichever half is the strong one, and barlines half a bar off do not.
+    """
+    chances, meters = np.exp(downbeats), list(METERS)
+    for index, meter in enumerate(METERS):
+        start, middle = (
+            chances[(path.meters == index) & (path.places == at)] for at in (0, meter.bar // 2)
+        )
+        can_halve = meter.beats % 2 == 0 and meter.bar > 2 * QUARTER and len(start) and len(middle)
+        if can_halve and middle.mean() > _ALIKE * start.mean():
+            meters[index] = Meter(meter.beats // 2, meter.beat)
+    bars = np.array([meter.bar for meter in meters])
+    return path._replace(places=path.places % bars[path.meters]), tuple(meters)
+
+
 class BeatCounter:
     def __init__(self, hearing: Hearing, steering: Steering) -> None:
         self.heard, self.weights, self.steering = hearing.heard, hearing.chord_weights, steering
@@ -79,8 +97,10 @@ class BeatCounter:
         chords = np.unique(self.heard.chords[is_main])
         path = self._decode(chords, None, self.meters, FREE)
         rows = np.searchsorted(chords, self.heard.chords).clip(0, len(chords) - 1)
-        ticks = path.ticks * self.tick
-        return ticks[rows], self._bars(ticks, path, self.meters)
+        ticks, meters = path.ticks * self.tick, self.meters
+        if not self.steering.meter and self.steering.pickup is None:
+            path, meters = _halved_in_doubt(path, self.heard.of_chords.bar_phase[chords, 0])
+        return ticks[rows], self._bars(ticks, path, meters)
 
     def quarter(self, is_main: Bools) -> float:
         """The usual seconds to a quarter note."""

@@ -13,12 +13,12 @@ class Weighting(NamedTuple):
     """Chosen on the held-out performances."""
 
     # Factors on the network's log probabilities.
-    step: float = 1.5
-    ratio: float = 0.9
+    step: float = 1.1
+    ratio: float = 1.1
     meter: float = 0.05
     bar_phase: float = 0.3
     beat_phase: float = 0.5
-    octave: float = 0.3  # the share of a step's probability that its half and its double get
+    octave: float = 0.5  # the share of a step's probability that its half and its double get
 
     # Costs of a step.
     chord: float = 2.0  # if it is 0
@@ -27,7 +27,7 @@ class Weighting(NamedTuple):
     stated_tempo: float = 8.0  # or from the user's
 
     # Costs of a break in the counting, and bonuses.
-    odd_bar: float = 24.0
+    odd_bar: float = 30.0
     new_meter: float = 35.0  # on top of that
     opening: float = 2.0  # for the first chord being on a downbeat
     closing: float = 2.0  # and the last
