@@ -11,6 +11,7 @@ Interval = tuple[int, int]  # steps and semitones upwards
 
 SPELLING = re.compile(r"([a-gA-G])\1*(#*|-*)")
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_WIDEST_TRANSPOSITION = 96
 _PLAIN_NAMES = ("C", "C#", "D", "E-", "E", "F", "F#", "G", "A-", "A", "B-", "B")
 
 
@@ -48,6 +49,14 @@ def transposed(step: str, alter: int, octave: int, interval: Interval) -> tuple[
     octave, degree = divmod(7 * octave + STEPS.index(step) + interval[0], 7)
     sharps = pitch - 12 * (octave + 1) - SEMITONES[STEPS[degree]]
     return pitch, plain_spelling(pitch) if abs(sharps) > 3 else spell(STEPS[degree], sharps, octave)
+
+
+def transposition_of(semitones: int, steps: int | None = None) -> Interval:
+    """An instrument's. Steps that are missing, or octaves off, follow from the semitones."""
+    if abs(semitones) > _WIDEST_TRANSPOSITION:
+        raise InputError(f"a transposition by {semitones} semitones is more than eight octaves")
+    usual = round(semitones * 7 / 12)
+    return usual if steps is None else steps + 7 * round((usual - steps) / 7), semitones
 
 
 def as_written(spelling: str, transposition: Interval) -> str:

@@ -5,6 +5,7 @@ import re
 from contigtools.formats.abc import values
 from contigtools.formats.abc.events import Score, Voice
 from contigtools.formats.abc.text import unescaped
+from contigtools.music.pitch import transposition_of
 
 _PROPERTY = re.compile(r'([^\s="]+)(?: *= *(?:"((?:[^"\\]|\\.)*+)"?|(\S*)))?|"[^"]*"')
 _CLEF = re.compile(r"(treble|alto|tenor|bass|baritone|soprano|mezzo\w*|perc|none|[GCFP])\d?(.*)")
@@ -58,4 +59,4 @@ def set_midi(score: Score, voice: Voice, text: str) -> None:
 
 
 def _transpose(voice: Voice, semitones: int) -> None:
-    voice.transposition = round(semitones * 7 / 12), semitones
+    voice.transposition = transposition_of(semitones)

@@ -17,6 +17,7 @@ from contigtools.formats.musicxml.vocabulary import METER_SYMBOLS
 from contigtools.limits import MAX_SPINES
 from contigtools.music.instruments import name_for_sound
 from contigtools.music.piece import Part
+from contigtools.music.pitch import transposition_of
 from contigtools.music.written.values import summed_meter
 
 
@@ -63,10 +64,9 @@ class StaffState:
         if shape := get("clef.shape"):
             self.drums = shape == "perc"
         if (shift := get("trans.semi")) is not None:
-            semitones = whole_number(shift, "trans.semi")
-            usual = round(semitones * 7 / 12)
-            steps = whole_number(get("trans.diat", str(usual)), "trans.diat")
-            self.transposition = steps + 7 * round((usual - steps) / 7), semitones  # with octaves
+            stated = get("trans.diat")
+            steps = None if stated is None else whole_number(stated, "trans.diat")
+            self.transposition = transposition_of(whole_number(shift, "trans.semi"), steps)
         self.dur, self.octave = get("dur.default", self.dur), get("oct.default", self.octave)
         self.tuning = tuning_of(definition) or self.tuning
         for child in definition:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from contigtools.errors import InputError
 from contigtools.formats.musicxml.values import whole_number
 from contigtools.limits import MAX_SPINES
+from contigtools.music.pitch import transposition_of
 
 _LEFT_OUT = {"ossia": "ossia notes", "cue": "cue notes"}
 
@@ -55,12 +56,11 @@ class PartStaves:
             whole_number(transpose.findtext(tag, "0"), tag)
             for tag in ("diatonic", "chromatic", "octave-change")
         )
-        if transpose.find("diatonic") is None:
-            steps = round(semitones * 7 / 12)
+        stated = None if transpose.find("diatonic") is None else steps
         staff = whole_number(transpose.get("number", "0"), "transpose")
         if not staff:
             self._transpositions.clear()
-        self._transpositions[staff] = steps + 7 * octaves, semitones + 12 * octaves
+        self._transpositions[staff] = transposition_of(semitones + 12 * octaves, stated)
 
     def _classify(self, staff: int) -> None:
         clef, kind = self._clefs.get(staff), self._types.get(staff, "")

@@ -33,7 +33,7 @@ class Weighting(NamedTuple):
     closing: float = 2.0  # and the last
     common_time: float = 2.0
     from_zero: float = 0.0  # a chord, for a barline at time 0; never worth an odd bar
-    upbeat: float = 0.95  # the share of that for one within the first quarter note
+    upbeat: float = 0.98  # the share of that for one within the first quarter note
 
 
 FREE = Weighting()

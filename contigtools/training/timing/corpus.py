@@ -21,13 +21,13 @@ from contigtools.timing.hearing import playing_of
 from contigtools.training.timing.simulation import Playable
 from contigtools.training.timing.takes import Take, Written, meter_columns
 
-PERFORMANCES = "train/played-piano"
+PERFORMANCES, CHORALES = "train/played-piano", "train/chorales/*.krn"
 # Patterns of scores, and the share of the batches that each has. Performances have the rest.
 SCORES = {
     "train/piano/*.mxl": 0.32,
     "train/quartets/*.mxl": 0.13,
     "train/ensembles/*.krn": 0.04,
-    "train/chorales/*.krn": 0.015,
+    CHORALES: 0.015,
     "train/inventions/*.krn": 0.02,
     "train/wtc-i/*.krn": 0.025,
     "reading/wtc-preludes/wtc1*.krn": 0.01,

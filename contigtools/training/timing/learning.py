@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,46 +18,62 @@ from contigtools.timing.tracker.features import BLOCK, Described
 from contigtools.timing.tracker.network import ChordAnswers, NoteAnswers
 from contigtools.training import fitting
 from contigtools.training.timing import simulation
-from contigtools.training.timing.corpus import SCORES, Corpus
+from contigtools.training.timing.corpus import CHORALES, SCORES, Corpus
 from contigtools.training.timing.takes import UNKNOWN, Take, answers
 
 WIDTH, STAGES = 96, 3
-STEPS, LEARNING_RATE, DROPOUT = 16_000, 0.005, 0.08
+DROPOUT = 0.08
 BATCH_CHORDS, EXCERPT_CHORDS, EXCERPT_NOTES = 1536, 192, 900
 NOTES_A_CHORD = 0.3  # of which the ends are learned in one step
 CHORD_LOSSES = ChordAnswers(1.0, 0.7, 0.5, 1.0, 1.0, 0.3)
 
+Draw = Callable[[Generator], tuple[Take, bool, bool]]  # see `_draw`
 Excerpt = tuple[Described, ChordAnswers, NoteAnswers]
 
 
+class Round(NamedTuple):
+    steps: int
+    learning_rate: float
+    shares: dict[str, float]  # as in `SCORES`
+
+
+# Hymns are few, and unlike the rest: many of them come only at the end.
+ROUNDS = Round(16_000, 0.005, SCORES), Round(1500, 0.001, SCORES | {CHORALES: 0.12})
+
+
 def train(
-    corpus: Corpus, seed: int, steps: int, checkpoint: Path, report: Callable[[str], None]
+    corpus: Corpus, seed: int, steps: int | None, checkpoint: Path, report: Callable[[str], None]
 ) -> dict[str, Floats]:
-    """The trained weights. A run that was interrupted goes on from `checkpoint`."""
+    """The trained weights. A run that was interrupted goes on from checkpoints of that name."""
     random = np.random.default_rng(seed)
     weights = fitting.initial_weights(network.shapes(WIDTH, STAGES), random)
     # Each head starts with a reach of its own.
     distances = np.abs(np.arange(features.DISTANCES) - 2 * BLOCK)[:, None, None]
     weights["distances"] = (2 - distances / np.geomspace(2, 40, network.HEADS)).astype(np.float32)
-    loss = partial(_batch_loss, fitting.TorchOperations(DROPOUT, random), corpus, random)
-    trainer = fitting.Trainer(weights, LEARNING_RATE, random, network.TABLES)
-    trainer.run(loss, steps, checkpoint, report)
+    checkpoints = [checkpoint.with_suffix(f".{n}.checkpoint") for n in range(len(ROUNDS))]
+    ops = fitting.TorchOperations(DROPOUT, random)
+    for (usual_steps, rate, shares), own in zip(ROUNDS, checkpoints, strict=True):
+        loss = partial(_batch_loss, ops, partial(_draw, corpus, shares), random)
+        trainer = fitting.Trainer(weights, rate, random, network.TABLES)
+        trainer.run(loss, steps or usual_steps, own, report)
+    for own in checkpoints:
+        own.unlink(missing_ok=True)
     return weights
 
 
-def _draw(corpus: Corpus, random: Generator) -> tuple[Take, bool, bool]:
+def _draw(corpus: Corpus, shares: dict[str, float], random: Generator) -> tuple[Take, bool, bool]:
     """Some notes in a row, and whether they open and close their piece."""
 
     def pick(sizes: list[int]) -> int:
-        shares = np.sqrt(sizes)
-        return int(random.choice(len(sizes), p=shares / shares.sum()))
+        roots = np.sqrt(sizes)
+        return int(random.choice(len(sizes), p=roots / roots.sum()))
 
     def stretch(count: int) -> tuple[slice, bool, bool]:
         start = max(int(random.integers(-count // 12, count - 30)), 0)
         return slice(start, start + EXCERPT_NOTES), not start, start + EXCERPT_NOTES >= count
 
-    kind = random.choice(len(SCORES) + 1, p=[*SCORES.values(), 1 - sum(SCORES.values())])
-    if kind < len(SCORES):
+    kind = random.choice(len(shares) + 1, p=[*shares.values(), 1 - sum(shares.values())])
+    if kind < len(shares):
         scores = list(corpus.scores.values())[kind]
         score = scores[pick([len(score.pitches) for score in scores])]
         rows, opens, closes = stretch(len(score.pitches))
@@ -67,8 +84,8 @@ def _draw(corpus: Corpus, random: Generator) -> tuple[Take, bool, bool]:
     return take.select(rows), opens, closes
 
 
-def _excerpt(corpus: Corpus, random: Generator, room: int) -> Excerpt | None:
-    take, opens, closes = _draw(corpus, random)
+def _excerpt(draw: Draw, random: Generator, room: int) -> Excerpt | None:
+    take, opens, closes = draw(random)
     take = simulation.vary(take, random)
     chords = take.playing.chords()
     size = min(room, EXCERPT_CHORDS if random.random() < 0.85 else BLOCK * random.integers(1, 4))
@@ -88,11 +105,11 @@ def _excerpt(corpus: Corpus, random: Generator, room: int) -> Excerpt | None:
     )
 
 
-def _batch(corpus: Corpus, random: Generator) -> list[list[Array]]:
+def _batch(draw: Draw, random: Generator) -> list[list[Array]]:
     """Excerpts end to end, as tensors."""
     excerpts, size = [], 0
     while size < BATCH_CHORDS:
-        if excerpt := _excerpt(corpus, random, BATCH_CHORDS - size):
+        if excerpt := _excerpt(draw, random, BATCH_CHORDS - size):
             inputs, *targets = excerpt
             rows = {name: getattr(inputs, name) + size for name in ("near", "far", "ahead")}
             excerpts.append((inputs._replace(**rows), *targets))
@@ -106,9 +123,9 @@ def _batch(corpus: Corpus, random: Generator) -> list[list[Array]]:
 
 
 def _batch_loss(
-    ops: fitting.TorchOperations, corpus: Corpus, random: Generator, weights: Weights, _: float
+    ops: fitting.TorchOperations, draw: Draw, random: Generator, weights: Weights, _: float
 ) -> Array:
-    inputs, of_chords, (ends, *flags) = _batch(corpus, random)
+    inputs, of_chords, (ends, *flags) = _batch(draw, random)
     with fitting.quick_precision():
         chords, notes = network.forward(ops, weights, Described(*inputs))
     loss = 0.7 * functional.cross_entropy(notes.end.float(), ends)

@@ -15,7 +15,6 @@ from contigtools.training.timing.corpus import HELD_OUT, PERFORMANCES, SCORES, r
 def model_file(
     folder: Path, seed: int, steps: int | None, checkpoint: Path, report: Callable[[str], None]
 ) -> bytes:
-    steps = steps or learning.STEPS
     weights = learning.train(read_corpus(folder), seed, steps, checkpoint, report)
     data = [PERFORMANCES, *SCORES]
     return files.to_bytes(

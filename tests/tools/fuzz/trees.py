@@ -35,7 +35,10 @@ MUSICXML = Vocabulary(
 
 
 def damaged(vocabulary, sample, pick):
-    root = ElementTree.fromstring(sample)
+    try:
+        root = ElementTree.fromstring(sample)
+    except ElementTree.ParseError:  # damaged already
+        return sample
     elements = root.findall(vocabulary.music) or [root]
     for _ in range(pick.choice([1, 2, 4, 8])):
         element, other = pick.choice(elements), pick.choice(elements)

@@ -56,6 +56,7 @@ def try_seed(format, samples, seed):
 
 
 def check_notes(piece):
+    assert all(max(map(abs, part.transposition)) < 100 for part in piece.parts.values())
     for note in piece.notes:
         assert 0 <= note.onset <= note.onset + note.duration <= piece.length
         assert not note.heads or sum(head.duration for head in note.heads) == note.duration
