@@ -7,7 +7,7 @@ from functools import partial
 from statistics import fmean
 
 from contigtools.metrics.counts import Counts
-from contigtools.networks.layers import Floats, Weights
+from contigtools.networks.layers import Floats
 from contigtools.separation.neural.costs import Costs
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.model import Model
@@ -16,7 +16,7 @@ from contigtools.separation.neural.scoring import Scores, draft, reviewed
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import judge
 
-TRUSTS, CAUTIONS = (1.0, 1.4, 2.0), (0.0, 2.0, 5.0)
+CAUTIONS = (0.0, 2.0, 5.0)  # nats against parallel fifths
 FACTORS = (2.0, 1.4)  # by which each cost is tried larger and smaller, in one round each
 LINK_WORTH, FIFTH_WORTH = 5, 50  # in notes
 LEAST_GAIN = 0.005  # of the errors; less is taken for chance
@@ -25,31 +25,25 @@ Scored = list[list[tuple[Example, Scores]]]  # by kind of music
 
 
 def weigh(model: Model, held_out: Iterable[list[Example]]) -> None:
-    """Adjust the review, and then the costs, from those that the model has."""
+    """Fit the review's caution, and then the costs, from those that the model has."""
     drafts = [
         [(each, draft(*model, each.notes, each.voices)) for each in kind] for kind in held_out
     ]
     weights, costs = model.weights, Costs(*model.weights["costs"].tolist())
 
-    def scored(review: Weights) -> Scored:
-        return [[(each, reviewed(weights | review, d)) for each, d in kind] for kind in drafts]
+    def wary(nats: float) -> Floats:
+        """Of two wrong links, one that makes parallel fifths misleads an analyst more."""
+        direct = weights["review_direct"].copy()
+        direct[FIFTHS] -= nats
+        return direct
 
-    for adjusted, amounts in (_trusting, TRUSTS), (_wary_of_fifths, CAUTIONS):
-        reviews = (adjusted(weights, amount) for amount in amounts)
-        weights.update(min(reviews, key=lambda review: _errors(scored(review), costs)))
-    weights["costs"][:] = _fit_costs(partial(_errors, scored({})), costs)
+    def scored(direct: Floats) -> Scored:
+        tried = weights | {"review_direct": direct}
+        return [[(each, reviewed(tried, first)) for each, first in kind] for kind in drafts]
 
-
-def _trusting(weights: Weights, factor: float) -> dict[str, Floats]:
-    """The review learns on music that the first network knows, and so may be too timid."""
-    return {name: factor * weights[name] for name in ("review_direct", "review_heads")}
-
-
-def _wary_of_fifths(weights: Weights, nats: float) -> dict[str, Floats]:
-    """Of two wrong links, one that makes parallel fifths misleads an analyst more."""
-    direct = weights["review_direct"].copy()
-    direct[FIFTHS] -= nats
-    return {"review_direct": direct}
+    direct = min(map(wary, CAUTIONS), key=lambda direct: _errors(scored(direct), costs))
+    weights["costs"][:] = _fit_costs(partial(_errors, scored(direct)), costs)
+    weights["review_direct"] = direct
 
 
 def _errors(kinds: Scored, costs: Costs) -> float:
