@@ -49,7 +49,7 @@ def with_true_meter(corpus):
 
 def downbeats(corpus):
     """Played notes are matched to the fugue by the pitches of each voice."""
-    on_barlines = []
+    on_barlines, are_true = [], []
     for take in sorted(corpus.glob("test/performed/*.mid")):
         fugue, score = read(corpus / f"test/wtc-ii/{take.stem[:7]}.krn"), quantise(read(take))
         true, ours = meter.Bars(fugue), meter.Bars(score)
@@ -67,10 +67,12 @@ def downbeats(corpus):
                     written[first:][:count], played[first_played:]
                 ):
                     ours_at = onsets.get((round(seconds, 2), pitch))
-                    if not true.locate(onset)[1] and ours_at is not None:
-                        found.append(not ours.locate(ours_at)[1])
-        on_barlines.append(fmean(found))
+                    if ours_at is not None:
+                        found.append((not true.locate(onset)[1], not ours.locate(ours_at)[1]))
+        on_barlines.append(fmean(ours for true, ours in found if true))
+        are_true.append(fmean(true for true, ours in found if ours))
     yield "on barlines", fmean(on_barlines)
+    yield "notes on our barlines that are downbeats", fmean(are_true)
 
 
 def exports(corpus):

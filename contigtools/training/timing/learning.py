@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -44,21 +45,22 @@ ROUNDS = Round(16_000, 0.005, SCORES), Round(1500, 0.001, SCORES | {CHORALES: 0.
 def train(
     corpus: Corpus, seed: int, steps: int | None, checkpoint: Path, report: Callable[[str], None]
 ) -> dict[str, Floats]:
-    """The trained weights. A run that was interrupted goes on from checkpoints of that name."""
+    """The mean of the rounds' weights. An interrupted run goes on from checkpoints of that name."""
     random = np.random.default_rng(seed)
     weights = fitting.initial_weights(network.shapes(WIDTH, STAGES), random)
     # Each head starts with a reach of its own.
     distances = np.abs(np.arange(features.DISTANCES) - 2 * BLOCK)[:, None, None]
     weights["distances"] = (2 - distances / np.geomspace(2, 40, network.HEADS)).astype(np.float32)
     checkpoints = [checkpoint.with_suffix(f".{n}.checkpoint") for n in range(len(ROUNDS))]
-    ops = fitting.TorchOperations(DROPOUT, random)
+    ops, results = fitting.TorchOperations(DROPOUT, random), []
     for (usual_steps, rate, shares), own in zip(ROUNDS, checkpoints, strict=True):
         loss = partial(_batch_loss, ops, partial(_draw, corpus, shares), random)
         trainer = fitting.Trainer(weights, rate, random, network.TABLES)
         trainer.run(loss, steps or usual_steps, own, report)
+        results.append(deepcopy(weights))
     for own in checkpoints:
         own.unlink(missing_ok=True)
-    return weights
+    return {name: np.mean([each[name] for each in results], 0) for name in weights}
 
 
 def _draw(corpus: Corpus, shares: dict[str, float], random: Generator) -> tuple[Take, bool, bool]:
