@@ -3,12 +3,10 @@
 import subprocess
 from pathlib import Path
 
-import contigtools
-
 
 def commit() -> str | None:
     """That of the checkout that runs, marked if it has been edited; None for an installed copy."""
-    checkout = Path(contigtools.__file__).parents[1]
+    checkout = Path(__file__).parents[2]
     if not (checkout / ".git").exists():
         return None
     command = ["git", "describe", "--always", "--dirty", "--exclude=*"]

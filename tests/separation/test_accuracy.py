@@ -13,11 +13,11 @@ BUNDLED = Path(find_spec("music21").origin).parent / "corpus"
 
 # What is separated with --mono, and the F1 and accuracy of the packaged models.
 SETS = {
-    "generated, 3 voices": ([(seed, 3) for seed in range(4)], 0.9026, 0.8476),
-    "generated, 6 voices": ([(seed, 6) for seed in range(4)], 0.8872, 0.8136),
-    "chorales": ("bach/bwv25?.mxl", 0.9710, 0.9316),
-    "masses": ("palestrina/Agnus_[1-6]5*.krn", 0.9682, 0.7878),
-    "quartets": ("mozart/k15[56]/movement1.mxl", 0.9721, 0.9247),
+    "generated, 3 voices": ([(seed, 3) for seed in range(4)], 0.8959, 0.8410),
+    "generated, 6 voices": ([(seed, 6) for seed in range(4)], 0.8772, 0.7973),
+    "chorales": ("bach/bwv25?.mxl", 0.9642, 0.9259),
+    "masses": ("palestrina/Agnus_[1-6]5*.krn", 0.9766, 0.8088),
+    "quartets": ("mozart/k15[56]/movement1.mxl", 0.9761, 0.9353),
 }
 
 

@@ -11,7 +11,7 @@ from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.habits import Habits
 from contigtools.separation.neural.migration import COSTS
 from contigtools.separation.neural.model import load_model, model_for
-from contigtools.separation.neural.review.links import Links
+from contigtools.separation.neural.review.links import PossibleLinks
 from contigtools.separation.neural.review.parallels import describe_parallels
 from contigtools.separation.neural.review.recurrence import FIGURES, describe_recurrence
 
@@ -38,7 +38,7 @@ def test_a_model_without_a_network_for_ensembles_uses_that_for_scores(tmp_path):
 
 def test_parallels_are_told_by_kind_and_by_the_chance_of_the_other_link():
     def parallels(first, second):
-        links = Links(np.array([0, 1]), np.array([2, 3]), np.array([1, 0.5]), 4)
+        links = PossibleLinks(np.array([0, 1]), np.array([2, 3]), np.array([1, 0.5]), 4)
         return describe_parallels(notes_of([first, second]), links)[::2, 0].tolist()
 
     assert parallels([67, 60], [69, 62]) == parallels([67, 48], [65, 46]) == [0.5, 0, 0]
@@ -49,7 +49,7 @@ def test_parallels_are_told_by_kind_and_by_the_chance_of_the_other_link():
 
 def test_the_relatives_of_a_link_are_its_rivals_its_partner_and_its_neighbours():
     before, after = np.array([(0, 2), (0, 3), (1, 2), (1, 3), (2, 4)]).T
-    relatives = Links(before, after, np.array([0.8, 0.2, 0.2, 0.8, 1]), 5).relatives()
+    relatives = PossibleLinks(before, after, np.array([0.8, 0.2, 0.2, 0.8, 1]), 5).relatives()
     none = 5
     assert relatives[0].tolist() == [1, 2, 3, none, 4]
     assert relatives[1].tolist() == [0, 3, 2, none, none]
@@ -59,7 +59,7 @@ def test_the_relatives_of_a_link_are_its_rivals_its_partner_and_its_neighbours()
 def test_a_link_gains_where_its_figure_recurs_at_another_pitch():
     notes = notes_of([[60], [62], [67], [50], [52], [57, 53]])
     before, after = np.array([(0, 1), (1, 2), (3, 4), (4, 5), (4, 6)]).T
-    links = Links(before, after, np.array([1, 1, 1, 0.5, 0.5]), 7)
+    links = PossibleLinks(before, after, np.array([1, 1, 1, 0.5, 0.5]), 7)
     leap, step = describe_recurrence(notes, links, np.array([3, 4]))[FIGURES.index((1, 0))]
     assert (leap, step) == pytest.approx((np.log(2) / 2, -np.log(2) / 2))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from contigtools.metrics.counts import Counts, count
+from contigtools.metrics.counts import Counts, Value, count
 from contigtools.metrics.fifths import false_fifths
 from contigtools.music.piece import Note
 from contigtools.networks.layers import Ints
@@ -25,7 +25,8 @@ def measure(model: Model, examples: Iterable[Example]) -> Counts:
 
 
 def judge(example: Example, voices: Ints) -> Counts:
-    notes, values = example.notes, [(value,) for value in note_values(example).tolist()]
+    notes = example.notes
+    values: list[Value] = [(value,) for value in note_values(example).tolist()]
     parts, found = (example.parts + 1).tolist(), (voices + 1).tolist()
     counts = count(values, parts, found)
     onsets, ends = np.unique([notes.onsets, notes.ends], return_inverse=True)[1].reshape(2, -1)

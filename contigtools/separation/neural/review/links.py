@@ -7,10 +7,10 @@ import numpy as np
 from contigtools.networks.layers import Floats, Ints
 
 LEAST_CHANCE = 1e-3  # of a link, or of its absence, that is worth a second look
-RELATIVES = 5  # see `Links.relatives`
+RELATIVES = 5  # see `PossibleLinks.relatives`
 
 
-class Links:
+class PossibleLinks:
     """A row a link, in order of their first notes. The counts of notes and links stand for none."""
 
     def __init__(self, before: Ints, after: Ints, chances: Floats, notes: int) -> None:
@@ -21,8 +21,8 @@ class Links:
         self.likely = arriving, leaving  # each note's link in and out
         self.lines = np.append(before, notes)[arriving], np.append(after, notes)[leaving]
 
-    def where(self, rows: Ints) -> Links:
-        return Links(self.before[rows], self.after[rows], self.chances[rows], self.notes)
+    def where(self, rows: Ints) -> PossibleLinks:
+        return PossibleLinks(self.before[rows], self.after[rows], self.chances[rows], self.notes)
 
     def relatives(self) -> Ints:
         """For each link: its strongest rival from its first note, and to its second; the link that

@@ -17,7 +17,7 @@ from contigtools.networks.layers import (
 )
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.review import parallels, phrases, recurrence
-from contigtools.separation.neural.review.links import LEAST_CHANCE, RELATIVES, Links
+from contigtools.separation.neural.review.links import LEAST_CHANCE, RELATIVES, PossibleLinks
 
 FEATURES = recurrence.FEATURES + parallels.FEATURES + phrases.FEATURES + 11
 FIFTHS = recurrence.FEATURES  # the feature for the chance of parallel fifths
@@ -60,7 +60,7 @@ def describe_doubts(notes: Notes, candidates: Ints, chances: Chances, ranks: Flo
     """`ranks` has each note's probability of each voice."""
     both = np.sqrt(chances.as_successor * chances.as_predecessor)
     cells = np.nonzero(both > LEAST_CHANCE)
-    links = Links(cells[0], candidates[cells].astype(int), both[cells], len(candidates))
+    links = PossibleLinks(cells[0], candidates[cells].astype(int), both[cells], len(candidates))
     rows = np.flatnonzero(links.chances < 1 - LEAST_CHANCE)
     doubtful, cells = links.where(rows), (cells[0][rows], cells[1][rows])
     if not len(rows):

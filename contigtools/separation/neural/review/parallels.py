@@ -9,14 +9,14 @@ import numpy as np
 
 from contigtools.networks.layers import Floats
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.review.links import Links
+from contigtools.separation.neural.review.links import PossibleLinks
 
 INTERVALS = ((7, 19, 31), (12, 24, 36), (0,))  # fifths, octaves and unisons, in semitones
 FEATURES = 2 * len(INTERVALS)
 _KEYS = 512  # more than any pitch or step spans, with an interval on each side
 
 
-def describe_parallels(notes: Notes, links: Links) -> Floats:
+def describe_parallels(notes: Notes, links: PossibleLinks) -> Floats:
     """A column a link: its chance of each kind of parallel, and that by the piece's habit of it."""
     before, after, chances = links.before, links.after, links.chances
     pitches = notes.pitches.astype(np.int64)

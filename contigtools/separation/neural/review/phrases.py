@@ -8,13 +8,13 @@ import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.review.links import Links
+from contigtools.separation.neural.review.links import PossibleLinks
 
 FEATURES = 73
 DOUBLINGS = 2  # a line is summed up over 4 notes, and then over 16
 
 
-def describe_phrases(notes: Notes, ranks: Floats, links: Links, rows: Ints) -> list[Any]:
+def describe_phrases(notes: Notes, ranks: Floats, links: PossibleLinks, rows: Ints) -> list[Any]:
     """A column for each link of `rows`. `ranks` has each note's probability of each voice."""
     before, after = links.before[rows], links.after[rows]
     pitches, step = notes.pitches.astype(np.float32), notes.usual_step()

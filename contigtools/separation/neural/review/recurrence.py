@@ -10,7 +10,7 @@ import numpy as np
 
 from contigtools.networks.layers import Floats, Ints
 from contigtools.separation.neural.features import Notes
-from contigtools.separation.neural.review.links import Links
+from contigtools.separation.neural.review.links import PossibleLinks
 
 # The steps before and after a link that must match: in rhythm too, and in their intervals alone.
 FIGURES = ((1, 0), (0, 1), (1, 1), (3, 0), (0, 3), (0, 0), (2, 2), (6, 0), (0, 6))
@@ -22,7 +22,7 @@ _AT_ONCE = 2**18  # figures, which bounds memory
 _ROWS, _KIND = 2**24 - 1, 2**59 - 2**24  # the bits of a key; those above tell the contexts apart
 
 
-def describe_recurrence(notes: Notes, links: Links, rows: Ints) -> Floats:
+def describe_recurrence(notes: Notes, links: PossibleLinks, rows: Ints) -> Floats:
     """A row for each kind of count, and a column for each link of `rows`.
 
     For each figure: the log count of the link against its rivals', that of the places where it
@@ -42,7 +42,9 @@ def describe_recurrence(notes: Notes, links: Links, rows: Ints) -> Floats:
     return logs
 
 
-def _figures(links: Links, steps: Ints, contexts: tuple[tuple[int, int], ...]) -> list[Ints]:
+def _figures(
+    links: PossibleLinks, steps: Ints, contexts: tuple[tuple[int, int], ...]
+) -> list[Ints]:
     """A hash of each link with the likely steps around it, for each context."""
     sides = []
     for note, likely, onward in zip((links.before, links.after), links.likely, links.lines):
