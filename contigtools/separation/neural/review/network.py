@@ -59,7 +59,7 @@ class Doubts(NamedTuple):
 def describe_doubts(notes: Notes, candidates: Ints, chances: Chances, ranks: Floats) -> Doubts:
     """`ranks` has each note's probability of each voice."""
     both = np.sqrt(chances.as_successor * chances.as_predecessor)
-    cells = np.nonzero(both > LEAST_CHANCE)
+    cells = np.divmod(np.flatnonzero(both > LEAST_CHANCE), both.shape[1])
     links = PossibleLinks(cells[0], candidates[cells].astype(int), both[cells], len(candidates))
     rows = np.flatnonzero(links.chances < 1 - LEAST_CHANCE)
     doubtful, cells = links.where(rows), (cells[0][rows], cells[1][rows])

@@ -11,8 +11,12 @@ from contigtools.networks.layers import Floats
 from contigtools.separation.neural.features import Notes
 from contigtools.separation.neural.review.links import PossibleLinks
 
-INTERVALS = ((7, 19, 31), (12, 24, 36), (0,))  # fifths, octaves and unisons, in semitones
-FEATURES = 2 * len(INTERVALS)
+# Fifths, octaves and unisons, in semitones, and where each kind starts among them.
+_OFFSETS, _FIRST_OFFSETS = (
+    np.array([7, 19, 31, -7, -19, -31, 12, 24, 36, -12, -24, -36, 0]),
+    (0, 6, 12),
+)
+FEATURES = 2 * len(_FIRST_OFFSETS)
 _KEYS = 512  # more than any pitch or step spans, with an interval on each side
 
 
@@ -27,15 +31,12 @@ def describe_parallels(notes: Notes, links: PossibleLinks) -> Floats:
     known, kinds = np.unique(keys, return_inverse=True)
     expected = np.bincount(kinds, chances * moves)  # voices that make each move
 
-    def others(interval: int) -> Floats:
-        places = np.minimum(np.searchsorted(known, known + interval), len(known) - 1)
-        voices: Floats = expected[places] * (known[places] == known + interval)
-        return voices if interval else np.maximum(voices - 1, 0)
-
-    columns = []
-    for intervals in INTERVALS:
-        voices = np.sum([others(each) for size in intervals for each in {-size, size}], 0)
-        parallel = np.minimum(voices, 1)
-        habit = (parallel @ expected) / (expected.sum() + 1)
-        columns += [parallel[kinds] * moves, parallel[kinds] * moves * np.sqrt(habit)]
+    wanted = known + _OFFSETS[:, None]
+    places = np.searchsorted(known, wanted)
+    others = expected.take(places, mode="clip") * (known.take(places, mode="clip") == wanted)
+    others[-1] = np.maximum(others[-1] - 1, 0)  # in unison, the link itself is one of them
+    parallel = np.minimum(np.add.reduceat(others, _FIRST_OFFSETS), 1)
+    habits = np.sqrt(parallel @ expected / (expected.sum() + 1))
+    own = parallel.take(kinds, 1) * moves
+    columns = [column for chance, habit in zip(own, habits) for column in (chance, chance * habit)]
     return np.stack(columns)

@@ -19,7 +19,8 @@ FEATURES = 3 * (len(FIGURES) + len(CONTOURS) + 1)
 NEARBY = 400  # links
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 _AT_ONCE = 2**18  # figures, which bounds memory
-_ROWS, _KIND = 2**24 - 1, 2**59 - 2**24  # the bits of a key; those above tell the contexts apart
+_SIEVE, _ROW_BITS = 2**16, 24
+_ROWS, _KIND = 2**_ROW_BITS - 1, 2**59 - 2**_ROW_BITS  # of a key; higher bits are its context
 
 
 def describe_recurrence(notes: Notes, links: PossibleLinks, rows: Ints) -> Floats:
@@ -60,7 +61,9 @@ def _counts(figures: Ints, chances: Floats, rows: Ints) -> Floats:
     """By context: the other links with the same figure, the sure ones, and those nearby."""
     contexts, count = figures.shape
     keys = figures >> 5 & _KIND | np.arange(count) | np.arange(contexts)[:, None] << 59
-    keys = np.sort(keys).ravel()
+    hashes, is_asked = keys >> _ROW_BITS & _SIEVE - 1, np.zeros(_SIEVE, bool)
+    is_asked[hashes.take(rows, 1)] = True
+    keys = np.sort(keys[is_asked.take(hashes)])  # most figures are no doubtful link's
     columns = np.full(count, -1)
     columns[rows] = np.arange(len(rows))
     order = keys & _ROWS
@@ -69,7 +72,8 @@ def _counts(figures: Ints, chances: Floats, rows: Ints) -> Floats:
     kind, row = own & ~_ROWS, own & _ROWS
     bounds = kind, kind | _ROWS, kind | np.maximum(row - NEARBY, 0), own + NEARBY
     first, stop, near_first, near_stop = np.searchsorted(keys, bounds)
-    doubtful = np.diff(np.searchsorted(own, bounds[:2]), axis=0)[0]
+    runs = (kind != np.roll(kind, 1)).cumsum()
+    doubtful = np.bincount(runs).take(runs)
     counts = np.empty((3, contexts, len(rows)), np.float32)
     counts[:, own >> 59, columns[row]] = (
         sums[stop] - sums[first] - chances[row],
