@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from contigtools.music.piece import Direction, Piece
@@ -45,9 +46,11 @@ def pedal_marks(
         if (start := next(caught, None)) is not None:
             if marks and (start - marks[-1][0]) * _CHANGE <= score.ticks_per_quarter:
                 marks[-1] = start, "Xped"
-            around = [s for s in strokes[stop - 1 : stop + 1] if s.written > start]
+            # The strokes of a trill or a rolled chord are all written at one time.
+            later = (at for at in range(stop - 1, len(strokes)) if strokes[at].written > start)
+            around = [strokes[at] for at in islice(later, 2)] if stop < len(strokes) else []
             ending = min(around, key=lambda stroke: abs(stroke.time - up), default=None)
-            free_from = ending.written if ending and stop < len(strokes) else last_end
+            free_from = ending.written if ending else last_end
             marks += [(start, "ped"), (free_from, "Xped")] * (start < free_from)
         first = (
             bisect_left(times, times[stop - 1] - source.ticks_per_quarter // _CHANGE) if stop else 0
