@@ -78,6 +78,11 @@ def check_output(piece, pick):
     if to in ("table", "tsv"):
         assert values(back, "voice") == values(piece, "voice"), to
     elif to != "midi" and not any(piece.recorded.hands):
-        assert values(back) == values(notate(piece, piece.recorded.voices)), to
+        score = notate(piece, piece.recorded.voices)
+        if any(note.played for note in score.notes):  # a trill's strokes become a sign
+            back, score = (
+                replace(x, notes=[n for n in x.notes if n.duration]) for x in (back, score)
+            )
+        assert values(back) == values(score), to
     else:
         assert back.notes or not any(note.duration for note in piece.notes), to
