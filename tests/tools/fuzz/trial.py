@@ -79,10 +79,10 @@ def check_output(piece, pick):
         assert values(back, "voice") == values(piece, "voice"), to
     elif to != "midi" and not any(piece.recorded.hands):
         score = notate(piece, piece.recorded.voices)
-        if any(note.played for note in score.notes):  # a trill's strokes become a sign
-            back, score = (
-                replace(x, notes=[n for n in x.notes if n.duration]) for x in (back, score)
-            )
-        assert values(back) == values(score), to
+        is_played = any(note.played for note in score.notes)  # a trill's strokes become a sign
+        found, wanted = (
+            [v for v in values(each) if v[1] or not is_played] for each in (back, score)
+        )
+        assert found == wanted, to
     else:
         assert back.notes or not any(note.duration for note in piece.notes), to
