@@ -143,3 +143,14 @@ def test_the_review_is_the_same_in_both_libraries_and_lowers_the_loss(scores):
     cases = [reviewing.case_of(model, example)]
     learned = reviewing.train(cases, np.random.default_rng(0), 20, scores / "run", print)
     assert reviewing.loss(ops, {n: torch.from_numpy(w) for n, w in learned.items()}, cases) < 0
+
+
+def test_without_performances_their_confidence_is_fitted_on_played_scores(tmp_path):
+    pytest.importorskip("torch", reason="needs the train extra")
+    from contigtools.training.lines.recipe import Run
+
+    for seed in range(6):
+        (tmp_path / f"{seed}.krn").write_text(compose(seed, 3, 100).kern())
+    blank = load_weights("performances") | {"confidence": np.zeros(14, np.float32)}
+    run = Run(read_own_scores(tmp_path), 1, 2, tmp_path, print)
+    assert run.finished("performances", blank)["confidence"].any()

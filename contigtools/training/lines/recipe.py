@@ -20,7 +20,9 @@ from contigtools.training.fitting import TorchOperations, Trainer, initial_weigh
 from contigtools.training.lines import finishing, learning, reviewing, weighing
 from contigtools.training.lines.batches import Sampler, Shares
 from contigtools.training.lines.corpus import Collection, repertoires, validation_sets
+from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import measure
+from contigtools.training.lines.variation import restage
 
 Trained = dict[str, Floats]
 
@@ -93,9 +95,9 @@ class Run:
 
         def finish(_: Path) -> Trained:
             model = Model.of(weights | {"costs": np.array(RECIPES[name].costs, np.float32)})
-            if held_out := validation_sets(self.corpus, name):
-                weighing.weigh(model, held_out.values())
-            return self._calibrated(name, model)
+            held_out = validation_sets(self.corpus, name) or self._played_scores()
+            weighing.weigh(model, held_out.values())
+            return self._calibrated(name, model, held_out)
 
         return self._stage(f"{name}-finished", finish)
 
@@ -105,7 +107,7 @@ class Run:
         def tune(checkpoint: Path) -> Trained:
             recipe = RECIPES[name]._replace(steps=TUNING_STEPS, learning_rate=TUNING_RATE)
             self._train(name, recipe, weights, checkpoint)
-            return self._calibrated(name, Model.of(weights))
+            return self._calibrated(name, Model.of(weights), validation_sets(self.corpus, name))
 
         return self._stage(name, tune)
 
@@ -135,8 +137,16 @@ class Run:
         weights.update(initial_weights(counting.SHAPES, random))
         finishing.fit_counting(weights, Sampler(training, random, name == PERFORMANCES))
 
-    def _calibrated(self, name: str, model: Model) -> Trained:
-        if held_out := validation_sets(self.corpus, name):
+    def _played_scores(self) -> dict[str, list[Example]]:
+        """Held-out music for a corpus that has no performances."""
+        random = np.random.default_rng(self.seed)
+        return {
+            f"{kind}, played": [restage(each, random, played=True) for each in examples]
+            for kind, examples in validation_sets(self.corpus, SCORES).items()
+        }
+
+    def _calibrated(self, name: str, model: Model, held_out: dict[str, list[Example]]) -> Trained:
+        if held_out:
             finishing.fit_confidence(model, held_out.values())
         for kind, examples in held_out.items():
             counts = measure(model, examples)
