@@ -319,3 +319,13 @@ def test_double_does_not_share_out_the_opening_of_a_fugue_on_one_track(fugue):
     track = [Note(note.onset, note.duration, note.pitch, 1) for note in piece.notes]
     result = contigtools.separate(replace(piece, notes=track), voices=3, double=True)
     assert len(result.notes) - len(track) < 5
+
+
+def test_a_long_piece_is_reviewed_in_stretches_that_leave_no_seam(monkeypatch):
+    piece = composed(3, 3, 900)
+    whole = in_three_voices(piece)[1].gains
+    monkeypatch.setattr(scoring, "REVIEWED", 250)
+    cut = in_three_voices(piece)[1].gains
+    assert not np.array_equal(cut, whole)
+    monkeypatch.setattr(scoring, "REVIEW_MARGIN", 900)
+    assert np.allclose(in_three_voices(piece)[1].gains, whole, atol=1e-3)

@@ -51,6 +51,11 @@ class Notes:
         ends = np.where(np.isin(ends, chords), np.interp(ends, chords, seconds), played[:, 1])
         return cls(np.interp(onsets, chords, seconds), ends, pitches, None, played)
 
+    def select(self, rows: Any) -> Notes:
+        beats, played = (None if each is None else each[rows] for each in (self.beats, self.played))
+        times = self.onsets[rows], self.ends[rows]
+        return Notes(*times, self.pitches[rows], beats, played, self.distortions)
+
     def twins(self) -> Any:
         """Which notes are equal to another."""
         same = ~np.diff([self.onsets, self.ends, self.pitches]).any(0)

@@ -1,6 +1,9 @@
 """Run the network over a piece of any length and turn its logits into probabilities."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +23,7 @@ from contigtools.separation.neural.features import BLOCK, CANDIDATES, MAX_RANKS,
 from contigtools.separation.neural.review import network as review
 
 STRETCH = 64 * BLOCK  # notes at a time, which bounds memory
+REVIEWED, REVIEW_MARGIN = 8000, 200  # likewise for the review, and the context on each side
 IMPOSSIBLE = -30.0
 LARGEST_LOGIT = 60.0
 
@@ -67,6 +71,19 @@ class Draft(NamedTuple):
         onward, backward = odds / outgoing[:, None], odds / incoming[self.candidates]
         return review.Chances(onward, backward, ending / outgoing, starting / incoming)
 
+    def stretch(self, start: int, stop: int) -> Draft:
+        """Those notes, without their links to later ones."""
+        rows = slice(start, stop)
+        candidates = self.candidates[rows] - start
+        links = np.where(candidates < stop - start, self.links[rows], ABSENT)
+        candidates = np.minimum(candidates, stop - start - 1)
+        per_note = (self.no_successor, self.no_predecessor, self.ranks, self.shared)
+        ending, starting, ranks, shared = (array[rows] for array in per_note)
+        notes, horizons = self.notes.select(rows), self.horizons[rows] - start
+        return Draft(
+            notes, candidates, horizons, links, ending, starting, ranks, shared, self.is_strict
+        )
+
     def doubts(self) -> review.Doubts:
         ranks = np.exp(self.ranks)
         return review.describe_doubts(self.notes, self.candidates, self.chances(), ranks)
@@ -102,9 +119,14 @@ def draft(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -
 
 @np.errstate(all="ignore")
 def reviewed(weights: Weights, first: Draft) -> Scores:
-    doubts, links = first.doubts(), first.links.copy()
-    if len(doubts.features):
-        links[doubts.cells] += review.corrections(Operations(), weights, *doubts[1:])
+    links, count = first.links.copy(), len(first.links)
+    parts = -(-count // REVIEWED)
+    for start, stop in pairwise(count * part // parts for part in range(parts + 1)):
+        low, high = max(start - REVIEW_MARGIN, 0), min(stop + REVIEW_MARGIN, count)
+        (rows, columns), *described = (first.stretch(low, high) if parts > 1 else first).doubts()
+        if len(rows):
+            changes, rows = review.corrections(Operations(), weights, *described), rows + low
+            links[rows, columns] += changes * ((start <= rows) & (rows < stop))
     gains = links - (first.no_successor[:, None] + first.no_predecessor[first.candidates]) / 2
     scores = Scores(
         first.notes,

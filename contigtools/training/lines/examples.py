@@ -24,14 +24,8 @@ class Example:
         return len(self.parts)
 
     def select(self, rows: Any) -> Example:
-        def some(array: Any) -> Any:
-            return None if array is None else array[rows]
-
-        notes = self.notes
-        arrays = (notes.onsets, notes.ends, notes.pitches, notes.beats, notes.played)
-        onsets, ends, pitches, beats, played = map(some, arrays)
-        selected = Notes(onsets, ends, pitches, beats, played, notes.distortions)
-        return Example(selected, self.parts[rows], some(self.shared))
+        shared = None if self.shared is None else self.shared[rows]
+        return Example(self.notes.select(rows), self.parts[rows], shared)
 
     def changed(self, **fields: Any) -> Example:
         return replace(self, notes=replace(self.notes, **fields))

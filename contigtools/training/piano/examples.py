@@ -35,10 +35,7 @@ class PianoExample(NamedTuple):
         return len(self.answers)
 
     def select(self, rows: Any) -> PianoExample:
-        notes = self.notes
-        arrays = (notes.onsets, notes.ends, notes.pitches, notes.beats, notes.played)
-        some: list[Any] = [None if array is None else array[rows] for array in arrays]
-        return PianoExample(Notes(*some), self.answers[rows])
+        return PianoExample(self.notes.select(rows), self.answers[rows])
 
     def changed(self, **fields: Floats | Ints | None) -> PianoExample:
         return self._replace(notes=replace(self.notes, **fields))  # type: ignore[arg-type]
