@@ -124,8 +124,11 @@ def _plan_staves(
     parts = parts_of_voices(piece, replace(separation, voices=voices))
     are_streams = separation.streams or not separation.is_connected
     kept_above = 0, 0  # the part on the last staff, if it was kept, and its place in its instrument
+    unplaced = dict(notes_of)  # after an edit, a voice may have notes of several groups
     for group, positions in members(piece, separation.groups):
-        own = {voice: notes_of[voice] for voice in sorted({voices[at] for at in positions})}
+        present = sorted({voices[at] for at in positions} & unplaced.keys())
+        if not (own := {voice: unplaced.pop(voice) for voice in present}):
+            continue
         if group.is_kept:
             part, (above, place) = parts[min(own)], kept_above
             goes_on = part.staff > 1 and above == group.parts[0] - 1
