@@ -6,7 +6,7 @@ import numpy as np
 
 from contigtools.separation.neural.features import Notes, Slices
 from contigtools.separation.neural.model import count_voices, model_for
-from contigtools.separation.neural.scoring import score
+from contigtools.separation.neural.scoring import draft
 from contigtools.separation.texture import Texture
 
 LEAST_LOGIT = -1.5  # under even odds, since the other notes of a chord share the probability
@@ -20,7 +20,7 @@ def shared_notes(
         return voices, []
     notes = Notes.of(texture)
     voices = voices or count_voices(notes, model_file)
-    logits = score(*model_for(notes, voices, model_file), notes, voices).shared
+    logits = draft(*model_for(notes, voices, model_file), notes, voices).shared
     slices = Slices.of(notes.onsets, notes.ends)
     shared = []
     for note in np.argsort(-logits, kind="stable")[: np.sum(logits > LEAST_LOGIT)].tolist():

@@ -40,7 +40,6 @@ class Scores(NamedTuple):
     no_successor: Floats  # the probability that no candidate follows
     no_predecessor: Floats
     ranks: Floats  # log probability of each voice
-    shared: Floats  # logit of two voices sharing the notehead
     is_strict: bool  # the voices can hold all the notes without chords, so they must
     costs: Costs
 
@@ -60,7 +59,7 @@ class Draft(NamedTuple):
     no_successor: Floats
     no_predecessor: Floats
     ranks: Floats  # log probabilities
-    shared: Floats
+    shared: Floats  # of two voices sharing the notehead
     is_strict: bool
 
     def chances(self) -> review.Chances:
@@ -135,7 +134,6 @@ def reviewed(weights: Weights, first: Draft) -> Scores:
         np.maximum(gains, IMPOSSIBLE),
         *first._replace(links=links).chances(),
         first.ranks,
-        first.shared,
         first.is_strict,
         Costs(*weights["costs"].tolist()),
     )
