@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from contigtools.networks.layers import Ints
 from contigtools.separation.neural.confidence import predecessors
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.playing import play
@@ -124,11 +125,8 @@ def add_double_stops(example: Example, random: Generator) -> Example:
 def double_parts(example: Example, random: Generator) -> Example:
     """Add parts that play along with others, in unison or an octave away."""
     sources = random.permutation(example.voices)[: random.integers(1, example.voices + 1)]
-    rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
-    copy = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    doubled, copy = _with_copies(example, sources)
     shifts = np.append(0, random.choice([-12, 0, 12], len(sources), p=[0.1, 0.8, 0.1]))[copy]
-    doubled = example.select(np.concatenate(rows))
-    doubled.parts = np.where(copy, example.voices + copy, doubled.parts)
     return doubled.changed(pitches=(doubled.notes.pitches + shifts).astype(np.int16)).ranked()
 
 
@@ -136,18 +134,24 @@ def thicken(example: Example, random: Generator) -> Example:
     """Add parts that follow the others in canon, for thicker textures than the corpus's."""
     notes, voices = example.notes, example.voices
     sources = random.integers(voices, size=random.integers(1, 7))
-    rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
-    copy = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    thick, copy = _with_copies(example, sources)
     step = 2.0 ** np.round(np.log2(4 * np.median(notes.ends - notes.onsets)))
     delays = np.append(0, random.integers(1, 9, len(sources)) * step)[copy]
     shifts = np.append(0, random.choice([-12, -7, -5, 0, 5, 7], len(sources)))[copy]
-    thick = example.select(np.concatenate(rows))
-    thick.parts = np.where(copy, voices + copy, thick.parts)
     return thick.changed(
         onsets=np.round(thick.notes.onsets + delays, 6),
         ends=np.round(thick.notes.ends + delays, 6),
         pitches=(thick.notes.pitches + shifts).astype(np.int16),
     )
+
+
+def _with_copies(example: Example, sources: Ints) -> tuple[Example, Ints]:
+    """With a new part for each of those, and for each note the number of its copy, or 0."""
+    rows = [np.arange(len(example)), *(np.flatnonzero(example.parts == part) for part in sources)]
+    copy = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    copied = example.select(np.concatenate(rows))
+    copied.parts = np.where(copy, example.voices + copy, copied.parts)
+    return copied, copy
 
 
 def merge_unisons(example: Example, random: Generator) -> Example:
