@@ -52,6 +52,7 @@ class Head(NamedTuple):
     marks: str = ""  # kern signifiers other than rhythm, pitch, tie, slur, beam and stem
     spans: tuple[SpanEnd, ...] = ()
     lyrics: tuple[str, ...] = ()  # a syllable a verse, hyphenated as in **text: "Ky-", "-e_"
+    fingers: str = ""  # "3", or "4-5" for a change on the key
 
 
 class Touch(NamedTuple):
@@ -90,6 +91,7 @@ class Note:
     extra: tuple[str, ...] = ()  # cells of the piece's `extra_columns`
     pin: int = 0  # the voice that the user wants it in, or one of `HAND_PINS`; 0 for none
     played: Played | None = None  # in a performance, also once it is put into bars
+    drum: int | None = None  # General MIDI's key; the pitch is then only a place on the staff
 
 
 class Barline(NamedTuple):
@@ -134,7 +136,7 @@ class MidiEvent(NamedTuple):
 
 @dataclass(slots=True)
 class Piece:
-    """Notes and all that goes with them. Every list but `notes` is in time order."""
+    """Notes and all that goes with them. Every list but those of notes is in time order."""
 
     name: str
     ticks_per_quarter: int
@@ -155,6 +157,7 @@ class Piece:
     unvoiced_line: int = 0  # the first without a voice, in a table that gives other notes one
     left_out: Counter[str] = field(default_factory=Counter)  # to report: {"ossia notes": 3}
     notices: list[str] = field(default_factory=list)  # anything else to tell the user, a line each
+    drums: list[Note] = field(default_factory=list)  # a score's; MIDI's are among its events
 
     @property
     def report(self) -> Report:

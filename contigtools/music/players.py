@@ -8,7 +8,7 @@ from contigtools.music.instruments import SINGER, instrument_of
 from contigtools.music.piece import Part
 from contigtools.music.pitch import Interval, midi_number
 
-Clef = Literal["G2", "Gv2", "C3", "C4", "F4"]  # Gv2 sounds an octave lower
+Clef = Literal["G2", "Gv2", "C3", "C4", "F4", "X"]  # Gv2 sounds an octave lower; X is for drums
 
 
 class Performer(NamedTuple):

@@ -52,6 +52,8 @@ def unfolded(piece: Piece) -> tuple[Piece, list[int]]:
         played.length += end - start
         if len(positions) > MAX_NOTES or played.length > MOST_PASSES * piece.length:
             raise InputError("too long once its repeats are played out")
+    if piece.drums:
+        played.drums = unfolded(replace(piece, notes=piece.drums, drums=[]))[0].notes
     return played, positions
 
 

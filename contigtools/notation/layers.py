@@ -68,9 +68,9 @@ class LineBuilder:
             if onset >= bar_end:
                 bar_end = grid.measures[grid.index(onset)].end
             if len(heads) == 1 and free_from <= onset and onset + duration <= bar_end:
-                _, rhythm, marks, spans, lyrics = heads[0]
+                _, rhythm, marks, spans, lyrics, fingers = heads[0]
                 if rhythm and not spans and ticks_of(rhythm, grid.quarter) == duration:
-                    head = Notehead(note, marks, False, False)
+                    head = Notehead(note, marks, False, False, fingers)
                     top.append(Chord(onset, duration, rhythm, [head], (), (), lyrics))
                     free_from = onset + duration
                     continue
@@ -105,6 +105,7 @@ class LineBuilder:
         return self._lines[-1]
 
     def _attach(self, chord: Chord, voice: int, notehead: Notehead, head: Head) -> None:
+        notehead.fingers = head.fingers
         insort(chord.heads, notehead, key=lambda each: -each.note.pitch)
         if chord.lyrics and head.lyrics != chord.lyrics:
             self._left_out["syllables on a chord's lower notes"] += sum(map(bool, head.lyrics))

@@ -13,7 +13,7 @@ from contigtools.music.voices import Separation
 
 Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
 # As `staff_position` counts.
-MIDDLE_LINES: dict[Clef, int] = {"G2": 34, "Gv2": 27, "C3": 28, "C4": 26, "F4": 22}
+MIDDLE_LINES: dict[Clef, int] = {"G2": 34, "Gv2": 27, "C3": 28, "C4": 26, "F4": 22, "X": 34}
 
 
 def staff_position(spelling: str) -> int:
@@ -28,6 +28,7 @@ class Notehead:
     marks: str  # see `Head.marks`
     tied_back: bool
     tied_on: bool
+    fingers: str = ""
 
 
 class Curve(NamedTuple):
@@ -87,6 +88,10 @@ class Staff:
     clefs: list[tuple[int, Clef]]  # where each starts; the first at the start of the staff
     directions: list[Direction] = field(default_factory=list)  # in time order; no rest fermatas
     first_measure: int = 0  # the index in `Layout.measures`; above 0 only for a split stream
+
+    @property
+    def has_drums(self) -> bool:
+        return self.clefs[0][1] == "X"
 
     def clef_at(self, time: int) -> Clef:
         return self.clefs[bisect_right(self.clefs, time, key=itemgetter(0)) - 1][1]

@@ -1,55 +1,18 @@
-"""Gives slurs and directions to the staves that now hold their notes."""
+"""Gives directions to the staves that now hold their notes."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import count
 from operator import attrgetter
 
 from contigtools.music.piece import Direction, Note
 from contigtools.music.signs import HAIRPIN_STOPS, looks_back
-from contigtools.notation.layers import Grid, PlacedEnd
-from contigtools.notation.layout import Curve, Staff
+from contigtools.notation.layers import Grid
+from contigtools.notation.layout import Staff
 
 _onset = attrgetter("onset")
-_LEVELS = 4  # of overlapping slurs; verovio aborts on more
 _LASTING = frozenset(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"))
 _LOST = {"dynamic": "dynamics", "hairpin": "hairpin ends", "words": "text directions"}
-
-
-def add_curves(staves: list[list[PlacedEnd]], left_out: Counter[str]) -> None:
-    """Keep the slurs that have both ends in one voice."""
-    lost = {placed.end.number for ends in staves for placed in ends}
-    numbers = count()
-    for ends in staves:
-        stops = {(each.end.number, each.voice): each for each in ends if not each.end.starts}
-        pairs = [
-            (start, stop)
-            for start in ends
-            if start.end.starts
-            and (stop := stops.pop((start.end.number, start.voice), None))
-            and start.position < stop.position
-        ]
-        pairs.sort(key=lambda pair: (pair[0].position, pair[1].position))
-        latest: dict[tuple[str, int], PlacedEnd] = {}  # the last stop of each kind and level
-        drawn = set()  # the notes of a chord share one slur
-        for start, stop in pairs:
-            kind = start.end.kind
-            lost.discard(start.end.number)
-            if (kind, id(start.chord), id(stop.chord)) in drawn:
-                left_out["slurs doubled on a chord"] += 1
-                continue
-            drawn.add((kind, id(start.chord), id(stop.chord)))
-            for level in range(_LEVELS):
-                other = latest.get((kind, level))
-                if not other or other.position < start.position or other.chord is start.chord:
-                    latest[kind, level], pair = stop, next(numbers)
-                    start.chord.curves += (Curve(kind, level, True, pair),)
-                    stop.chord.curves = (Curve(kind, level, False, pair), *stop.chord.curves)
-                    break
-            else:
-                left_out[f"slurs under {_LEVELS} others"] += 1
-    left_out["slurs between voices"] += len(lost)
 
 
 def share_directions(

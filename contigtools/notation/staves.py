@@ -18,10 +18,11 @@ from contigtools.notation.clefs import choose_clefs
 from contigtools.notation.filling import fill_measures
 from contigtools.notation.layers import Grid, LineBuilder, PlacedEnd
 from contigtools.notation.layout import Chord, Layout, Measure, Staff
-from contigtools.notation.markings import add_curves, share_directions
+from contigtools.notation.markings import share_directions
 from contigtools.notation.packing import pack
 from contigtools.notation.registers import choose_registers
 from contigtools.notation.sharing import with_shared_markings
+from contigtools.notation.slurs import add_curves
 from contigtools.notation.stems import keep_layers_apart
 from contigtools.separation.groups import members
 from contigtools.separation.naming import by_hand, part_of_group, parts_of_voices
@@ -47,11 +48,15 @@ def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Lay
         notes.sort(key=_writing_order)
     entries = list(by_hand(piece, replace(separation, voices=voices)).voices)
     plans = list(_plan_staves(piece, separation, voices, notes_of, split))
+    for number, drums in enumerate(_drum_parts(piece), max(notes_of, default=1) + 1):
+        notes_of[number] = sorted(drums, key=_writing_order)
+        name = piece.parts.get(drums[0].part, Part()).name or "Drums"
+        plans.append(_Plan(Part(name), False, [number], is_kept=True, has_drums=True))
     full_length = sum(not (plan.has_streams and split) for plan in plans)
     if len(measures) * full_length > MAX_NOTES:
         raise InputError(f"too large to write as a score: over {MAX_NOTES:,} bars on all staves")
     left_out: Counter[str] = Counter()
-    staves, span_ends = [], []
+    staves, span_ends, every_line = [], [], []
     for plan, below in zip_longest(plans, plans[1:]):
         lines, ends = _lines(plan, notes_of, grid, left_out)
         indices = range(len(measures))
@@ -59,12 +64,16 @@ def lay_out(piece: Piece, separation: Separation, *, split: bool = False) -> Lay
             indices = _measures_of(notes_of[plan.voices[0]], grid)
         music = fill_measures(lines, grid, indices)
         starts = [(notes_of[voice][0].onset, voice) for voice in plan.voices if plan.has_streams]
-        starts = starts or [(0, voice) for voice in plan.voices[:1]]
+        starts = starts or [(0, voice) for voice in plan.voices[:1] if not plan.has_drums]
         staves.append(Staff(plan.part, plan.has_streams, starts, music, [], [], indices.start))
         is_upper = bool(below and below.part.staff > 1)
-        _add_clefs_and_stems(staves[-1], measures[indices.start : indices.stop], is_upper)
+        if plan.has_drums:
+            _set_for_drums(staves[-1], lines)
+        else:
+            _add_clefs_and_stems(staves[-1], measures[indices.start : indices.stop], is_upper)
         span_ends.append(ends)
-    add_curves(span_ends, left_out)
+        every_line += lines
+    add_curves(span_ends, every_line, left_out)
     if piece.directions:
         held = [[note for voice in plan.voices for note in notes_of[voice]] for plan in plans]
         share_directions(piece.directions, staves, held, grid, left_out)
@@ -81,6 +90,12 @@ class _Plan(NamedTuple):
     voices: list[int]
     is_hand: bool = False
     is_kept: bool = False
+    has_drums: bool = False
+
+
+def _drum_parts(piece: Piece) -> list[list[Note]]:
+    by_part = attrgetter("part")
+    return [list(own) for _, own in groupby(sorted(piece.drums, key=by_part), by_part)]
 
 
 def _lines(
@@ -98,6 +113,14 @@ def _lines(
             builders[0].add(voice, notes_of[voice])
     lines = [line for builder in builders.values() for line in builder.lines()]
     return lines, [end for builder in builders.values() for end in builder.span_ends]
+
+
+def _set_for_drums(staff: Staff, lines: list[list[Chord]]) -> None:
+    """Stems keep their direction, which tells hands from feet."""
+    staff.clefs = [(0, "X")]
+    keep_layers_apart(staff)
+    for chord in (chord for line in lines for chord in line):
+        chord.stem = chord.heads[0].note.stem or chord.stem
 
 
 def _add_clefs_and_stems(staff: Staff, measures: list[Measure], is_upper: bool) -> None:
@@ -119,7 +142,7 @@ def _plan_staves(
 ) -> Iterator[_Plan]:
     """From the top, a group at a time."""
     if not voices:
-        yield _Plan(Part("Voice 1"), False, [1])
+        yield from [] if piece.drums else [_Plan(Part("Voice 1"), False, [1])]
         return
     parts = parts_of_voices(piece, replace(separation, voices=voices))
     are_streams = separation.streams or not separation.is_connected

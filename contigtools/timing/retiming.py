@@ -13,9 +13,11 @@ from operator import attrgetter
 
 import numpy as np
 
+from contigtools.formats.midi.messages import is_stroke
 from contigtools.music import meter
 from contigtools.music.piece import Barline, MidiEvent, Note, Piece, Played, Sign
 from contigtools.timing.bars import Barring
+from contigtools.timing.clocking import Pulse
 from contigtools.timing.interpolation import through
 from contigtools.timing.placing import Placement
 from contigtools.timing.played import FREE_PLAYING, HELD_BY_HAND
@@ -54,9 +56,7 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
         return replace(barred(piece, placed.bars), notices=[*piece.notices, _REBARRED])
 
     pairs = list(zip(piece.notes, spans, strict=True))
-    last_end = max(note.onset + note.duration for note in piece.notes), int(ends.max())
-    points = [(note.onset, onset) for note, (onset, end) in pairs if end > onset]
-    clock = through([*points, last_end])
+    clock = _clock(piece, spans, quarter, placed.clock)
     score = moved(piece, quarter, lambda time: max(round(clock(time)), 0))
     seconds = meter.seconds(piece)
     for note, (source, (onset, end)) in zip(score.notes, pairs, strict=True):
@@ -65,7 +65,11 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
             seconds(source.onset), seconds(source.onset + source.duration)
         )
     _order_grace_notes(score.notes)
-    score.length = bars.end_of_bar(int(placed.ends.max()) - 1) * quarter // FINE
+    strokes = [event.time for event in score.midi_events or () if is_stroke(event.data)]
+    drummed = max([0, *(note.onset + note.duration - 1 for note in score.drums)])
+    drummed = max([drummed, *(time + quarter // 16 for time in strokes[-1:])])  # it may be early
+    last = max(int(placed.ends.max()) - 1, drummed * FINE // quarter)
+    score.length = bars.end_of_bar(last) * quarter // FINE
     score.is_performed = False
     if placed.bars:
         _draw(score, placed.bars)
@@ -87,9 +91,27 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
     return score
 
 
+def _clock(
+    piece: Piece, spans: list[tuple[int, int]], quarter: int, pulse: Pulse | None
+) -> Callable[[float], float]:
+    """From the source's ticks to the score's: by the notes, and by their pulse beyond them."""
+    points: list[tuple[float, float]] = [
+        (note.onset, onset) for note, (onset, end) in zip(piece.notes, spans) if end > onset
+    ]
+    last_end = max(note.onset + note.duration for note in piece.notes)
+    if not (pulse and points):
+        return through([*points, (last_end, max(end for _, end in spans))])
+    old = piece.ticks_per_quarter
+    first, last = min(points)[0] - old, max(points)[0] + old
+    beyond = min(first, 0) - old, first, last, max(last, piece.length) + old
+    return through(
+        points + [(at, (at / old - pulse.origin) / pulse.quarter * quarter) for at in beyond]
+    )
+
+
 def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Piece:
     """A copy with every time changed."""
-    notes, at = [Note(*_FIELDS(note)) for note in piece.notes], cache(at)
+    notes, at = [Note(*_FIELDS(note)) for note in piece.notes + piece.drums], cache(at)
     for note in notes:
         end, note.onset = at(note.onset + note.duration), at(note.onset)
         note.duration = end - note.onset
@@ -97,7 +119,8 @@ def moved(piece: Piece, ticks_per_quarter: int, at: Callable[[int], int]) -> Pie
     return replace(
         piece,
         ticks_per_quarter=ticks_per_quarter,
-        notes=notes,
+        notes=notes[: len(piece.notes)],
+        drums=notes[len(piece.notes) :],
         length=at(piece.length),
         barlines=[item._replace(time=at(item.time)) for item in piece.barlines],
         signs=[item._replace(time=item.time and at(item.time)) for item in piece.signs],

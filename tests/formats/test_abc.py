@@ -184,8 +184,8 @@ def test_markings():
     ]
     assert [note.grace_order for note in piece.notes[:5]] == [-1, 0, 0, -2, -1]
     assert [note.pitch for note in piece.notes if note.heads[0].spans] == [64, 67]
-    assert [item.text for item in piece.directions] == ["f", "<", ";", "dolce", "["]
-    assert piece.left_out == {"chord symbols": 1, "fingerings": 1}
+    assert [item.text for item in piece.directions] == ["f", ";", "<", "dolce", "["]
+    assert not piece.left_out
 
 
 @pytest.mark.parametrize(
@@ -226,10 +226,7 @@ def test_text(data, title):
 def test_whatever_is_skipped_is_told():
     piece = tune("C ? D\nV:2 perc\nEF\n\nGAB|c\nSome words | a remark")
     assert pitches(piece) == [60, 62]
-    assert piece.left_out == {
-        "unpitched notes": 2,
-        "notes after the empty line that ends the tune": 4,
-    }
+    assert piece.left_out == {"notes after the empty line that ends the tune": 4}
     assert piece.notices == ["skipped '?' in 'C ? D', which is not ABC"]
 
 

@@ -94,10 +94,9 @@ def test_slips_of_real_editions_are_read_past():
 
 def test_what_is_left_out_is_counted():
     piece = piece_of("**kern  **cdata", "*ped  *", "! aside  !", "(4c]  1", "4eR  2", "4eTR  3")
-    assert len(piece.notes) == 2
+    assert (len(piece.notes), len(piece.drums)) == (2, 1)
     assert piece.left_out == dict.fromkeys(
-        ["**cdata spines", "comments", "unpitched notes"]
-        + ["slurs with one end", "ties with one end"],
+        ["**cdata spines", "comments", "slurs with one end", "ties with one end"],
         1,
     )
 

@@ -146,10 +146,17 @@ def test_beams_follow_the_beat(meter, rhythms, beams):
     assert [token.partition("c")[2] for token in tokens] == beams
 
 
-def test_a_slur_survives_only_within_one_voice():
+def test_a_slur_from_one_voice_s_last_note_to_another_s_first_is_counted():
     piece = by_pitch("**kern", "(4c", "4d)", "(4e", "4G)")
     assert music(text_of(piece)) == ["2r  (4c", ".  4d)", "4r  4e", "4G  4r"]
     assert output_of(piece).report.left_out == {"slurs between voices": 1}
+
+
+def test_a_slur_between_voices_is_drawn_in_each_of_them():
+    piece = by_pitch("**kern", "4g", "(4e", "4d", "4c", "4G", "4F)", "4E")
+    tokens = " ".join(music(text_of(piece))).split()
+    assert [token for token in tokens if set(token) & set("()")] == ["(4e", "4c)", "(4G", "4F)"]
+    assert not output_of(piece).report.left_out
 
 
 def test_dynamics_and_lyrics_of_a_shared_staff_go_to_each_voice():

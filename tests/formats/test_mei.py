@@ -211,12 +211,13 @@ def test_one_reading_is_chosen(markup):
     assert (notes_of(piece), piece.left_out) == ([(0, 1, 62), (1, 1, 64)], {"variant notes": 1})
 
 
-def test_ossias_and_drums_are_counted():
+def test_ossias_are_counted_and_drums_set_aside():
     ossia = (
         f'<ossia><staff><layer>{C}</layer></staff><staff n="2"><layer>{D}</layer></staff></ossia>'
     )
     piece = piece_of(bar('<clef shape="perc"/>' + E, beside=ossia))
-    assert (pitches(piece), piece.left_out) == ([62], {"ossia notes": 1, "unpitched notes": 1})
+    assert (pitches(piece), piece.left_out) == ([62], {"ossia notes": 1})
+    assert [note.spelling for note in piece.drums] == ["e"]
 
 
 @pytest.mark.parametrize(

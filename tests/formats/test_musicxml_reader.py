@@ -121,7 +121,7 @@ def test_what_is_not_a_note_is_counted():
     drum = "<note><unpitched/><duration>1</duration></note>"
     piece = piece_of([attributes() + "<harmony/>" + note("C4", 1, "<cue/>") + drum + note("D4", 2)])
     assert notes_of(piece) == [(2, 2, 62)]
-    assert piece.left_out == {"chord symbols": 1, "cue notes": 1, "unpitched notes": 1}
+    assert piece.left_out == {"analyses of harmony": 1, "cue notes": 1}
 
 
 def listed(*entries):
@@ -142,7 +142,7 @@ def test_a_percussion_clef_drops_pitches_only_on_a_drum():
     bars = [clef("percussion"), clef("G")]
     piece = with_players(score(bars, bars), "", drum)
     assert [item.part for item in piece.notes] == [1, 1, 2]
-    assert piece.left_out == {"unpitched notes": 1}
+    assert [item.part for item in piece.drums] == [2]
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def outside_faults(text):
     if not (humdrum.readString(text) and humdrum.isValid):
         yield f"converter21 refuses it: {humdrum.parseError[:200]}"
         return
-    heads = sum(len(note.heads) for note in read(text.encode(), "out").notes)
+    piece = read(text.encode(), "out")
+    heads = sum(len(note.heads) for note in piece.notes + piece.drums)
     try:
         drawn = engraver().submit(engraved_noteheads, text).result()
     except BrokenExecutor:

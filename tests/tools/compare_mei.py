@@ -133,7 +133,7 @@ def differences(data, theirs):
         other = theirs.pop(name, None)
         detail = f"bar {bar.number} staff {tone.staff()} {name}: ours {ours}, verovio's {other}"
         if ours is None:
-            yield "drum or hidden cue note, which we leave out", detail
+            yield "drum or hidden cue note, which is no note of ours", detail
         elif name not in source or tone.repeats or source[name].get("copyof"):
             yield "copy, which verovio leaves empty", detail
         elif name in shared or source[name].get("sameas"):

@@ -13,6 +13,8 @@ from contigtools.formats.abc.events import Mark, Pitch, Score, TuneChord, Voice
 from contigtools.formats.abc.staves import arranged
 from contigtools.formats.abc.values import times
 from contigtools.limits import MAX_QUARTERS
+from contigtools.music.chord_symbols import ChordSymbol, add_chord_symbols, as_printed
+from contigtools.music.drums import as_drum, set_drums_aside
 from contigtools.music.piece import Direction, Head, Note, Piece, Sign, SpanEnd
 from contigtools.music.rhythm import common_ticks, rhythm_of
 from contigtools.music.signs import is_sign
@@ -36,6 +38,7 @@ def assemble(score: Score, name: str) -> Piece:
         else:
             marks[event.voice].append(event)
     staves = arranged(score, [voice for voice in marks if chords[voice]])
+    symbols: list[tuple[int, ChordSymbol]] = []
     for number, (part, voices) in enumerate(staves, 1):
         piece.parts[number] = part
         overlays = len(voices)  # they take the layers after the staff's voices
@@ -43,9 +46,15 @@ def assemble(score: Score, name: str) -> Piece:
             depth = max(chord.layer for chord in chords[voice])
             _add_notes(piece, chords[voice], number, [layer, *range(overlays, overlays + depth)])
             overlays += depth
-            for mark in marks[voice]:
-                if mark.kind == "text":
-                    _direct(piece, mark.time, mark.text, number)
+            texts = [(c.time, name, True) for c in chords[voice] for name in c.decorations]
+            texts = [each for each in texts if each[1] not in MARKS and not each[1].isdecimal()]
+            texts += [(m.time, m.text, False) for m in marks[voice] if m.kind == "text"]
+            for time, text, is_on_a_note in texts:
+                if symbol := text.startswith('"') and as_printed(text[1:]):
+                    symbols.append((time, symbol.moved(part.transposition)))
+                else:
+                    _direct(piece, time, text, number, is_on_a_note)
+    add_chord_symbols(piece, symbols)
     piece.length = max([0, *ends.values(), *(note.onset + note.duration for note in piece.notes)])
     if piece.length > MAX_QUARTERS * quarter:
         raise InputError(f"the piece is longer than {MAX_QUARTERS:,} quarter notes")
@@ -62,6 +71,7 @@ def assemble(score: Score, name: str) -> Piece:
     add_bars_and_signs(piece, marks, ends)
     piece.signs = sorted(dict.fromkeys(piece.signs), key=attrgetter("time"))
     settle_jumps(piece)
+    set_drums_aside(piece)
     piece.left_out = +piece.left_out
     return piece
 
@@ -73,10 +83,12 @@ def _add_notes(piece: Piece, chords: list[TuneChord], part: int, layers: list[in
     for chord in sorted(chords, key=attrgetter("time")):
         marks = _marks(piece, chord, part) if chord.decorations else ""
         spans, lyrics = tuple(SpanEnd("slur", *slur) for slur in chord.slurs), chord.lyrics
+        fingers = filter(str.isdecimal, chord.decorations)
         for pitch in chord.pitches:
             length = times(chord.length, pitch.share)
             duration = 0 if chord.grace else length[0] * piece.ticks_per_quarter // length[1]
-            head = Head(duration, rhythm_of(*length), chord.grace + marks, spans, lyrics)
+            finger = "-".join(fingers) if pitch is chord.pitches[-1] else next(fingers, "")
+            head = Head(duration, rhythm_of(*length), chord.grace + marks, spans, lyrics, finger)
             marks, spans, lyrics = ":" * (":" in marks), (), ()  # the first note has the rest
             note = _take_tie(ties[chord.time], pitch) if duration and chord.time in ties else None
             if note:
@@ -88,6 +100,8 @@ def _add_notes(piece: Piece, chords: list[TuneChord], part: int, layers: list[in
                     chord.time, duration, pitch.number, part, layer, pitch.spelling, (), part, stem
                 )
                 note.grace_order = chord.grace_order
+                if pitch.drum is not None:
+                    as_drum(note, pitch.drum)
                 if not set(head.marks).isdisjoint("TMW"):  # most tunes can do without this import
                     from contigtools.music.written.values import size_ornaments
 
@@ -104,16 +118,14 @@ def _add_notes(piece: Piece, chords: list[TuneChord], part: int, layers: list[in
 
 def _take_tie(waiting: list[tuple[Pitch, Note]], pitch: Pitch) -> Note | None:
     for index, (earlier, note) in enumerate(waiting):
-        if note.pitch == pitch.number or (earlier.step == pitch.step and not pitch.has_accidental):
+        same = note.pitch == pitch.number if note.drum is None else note.drum == pitch.drum
+        if same or (earlier.step == pitch.step and not pitch.has_accidental):
             return waiting.pop(index)[1]
     return None
 
 
 def _marks(piece: Piece, chord: TuneChord, part: int) -> str:
-    """The chord's marks in kern; its other decorations become directions."""
-    for name in chord.decorations:
-        if name not in MARKS:
-            _direct(piece, chord.time, name, part, is_on_a_note=True)
+    """The chord's marks in kern."""
     marks = dict.fromkeys(MARKS[name] for name in chord.decorations if name in MARKS)
     if not chord.pitches:
         if ";" in marks:
@@ -122,7 +134,7 @@ def _marks(piece: Piece, chord: TuneChord, part: int) -> str:
     return "".join(marks)
 
 
-def _direct(piece: Piece, time: int, name: str, part: int, is_on_a_note: bool = False) -> None:
+def _direct(piece: Piece, time: int, name: str, part: int, is_on_a_note: bool) -> None:
     if name.lower() in ("segno", "coda"):
         piece.signs.append(Sign(time, "landmark", name.lower()))
     elif direction := direction_of(name, piece.left_out):

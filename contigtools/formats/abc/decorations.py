@@ -58,15 +58,11 @@ _WORDS = {
     "D.S.alfine": "D.S. al Fine",
 }
 _PEDALLING = {"ped": "ped", "ped(": "ped", "ped-up": "Xped", "ped)": "Xped"}
-_CHORD_SYMBOL = r"\(?[A-G](?:maj|min|dim|aug|sus|add|/[A-Ga-g]|[-+#b♯♭mM°ø()0-9 ])*+"
 
 
 def direction_of(name: str, left_out: Counter[str]) -> tuple[DirectionKind, str] | None:
     """The direction that a decoration stands for. Any other is counted as left out."""
     if name.startswith('"'):
-        if re.fullmatch(_CHORD_SYMBOL, name[1:]):
-            left_out["chord symbols"] += 1
-            return None
         words = unescaped(re.sub(r'^"([_^<>]|@[-0-9., ]*)?', "", name))
         return ("words", words) if words else None
     if name in _PEDALLING:
@@ -78,5 +74,5 @@ def direction_of(name: str, left_out: Counter[str]) -> tuple[DirectionKind, str]
     if name in _WORDS or name.startswith(("D.C.", "D.S.")):
         return "words", _WORDS.get(name, name)
     if name not in ("nil", "none") and not name.endswith(")"):  # a line counts where it starts
-        left_out["fingerings" if name.isdecimal() else "other markings"] += 1
+        left_out["other markings"] += 1
     return None

@@ -19,7 +19,7 @@ MarkKind = SignKind | Literal["bar", "text", "&", "(&", "&)", "meet"]
 class Pitch:
     """A notehead, as it sounds."""
 
-    __slots__ = ("has_accidental", "number", "share", "spelling", "step", "tied")
+    __slots__ = ("drum", "has_accidental", "number", "share", "spelling", "step", "tied")
 
     def __init__(self, step: int, has_accidental: bool, number: int, spelling: str) -> None:
         self.step = step  # as written, above C0
@@ -27,6 +27,7 @@ class Pitch:
         self.number = number
         self.spelling = spelling
         self.share: Ratio = (1, 1)  # of its chord's length
+        self.drum: int | None = None
         self.tied = False
 
 

@@ -10,6 +10,7 @@ from contigtools.formats.abc import values
 from contigtools.formats.abc.events import Mark, MarkKind, Pitch, Score, TuneChord, Voice
 from contigtools.formats.abc.words import Words
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SIMULTANEOUS_NOTES
+from contigtools.music.drums import key_at
 from contigtools.music.meter import bar_quarters
 from contigtools.music.pitch import STEPS, transposed
 from contigtools.music.rhythm import Ratio
@@ -60,14 +61,15 @@ class Music:
             self._score.left_out["microtones"] += "/" in token["pitch"]
             if voice.propagation != "not":
                 self._accidentals[place] = alter
-        if voice.unpitched or voice.channel == _DRUM_CHANNEL:
-            self._score.left_out["unpitched notes"] += 1
-            return
         octave = step // 7 + voice.octave + voice.clef_octave
         sound = transposed(STEPS[step % 7], alter, octave, voice.transposition)
         if not chord.pitches and not chord.grace:
             self.words.add(chord, self._in_overlay)
         pitch = Pitch(step, accidental is not None, *sound)
+        if voice.channel == _DRUM_CHANNEL:
+            pitch.drum = pitch.number
+        elif voice.unpitched:
+            pitch.drum = key_at(pitch.spelling.rstrip("#-"))
         if token["length"] != self._first_length:
             longer, shorter = values.scaled((1, 1), self._first_length)
             pitch.share = values.scaled((shorter, longer), token["length"])

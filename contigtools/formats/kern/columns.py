@@ -28,7 +28,7 @@ class SideSpine(NamedTuple):
 
 
 def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
-    """A staff's dynamics, and its verses."""
+    """A staff's fingerings, dynamics and verses."""
     ends = {measure.end for measure in measures_of(staff, layout)}
     dynamics = []
     for time, kind, text, _ in staff.directions:
@@ -43,9 +43,23 @@ def side_spines(staff: Staff, layout: Layout) -> list[SideSpine]:
                 for key, chord in zip(keys_of(layer), layer, strict=True):
                     for verse, syllable in enumerate(chord.lyrics):
                         verses[verse] += [(key, text_token(syllable))] * bool(syllable)
-    spines = [SideSpine("dynam", dynamics)] if dynamics else []
+    spines = [
+        SideSpine(*each) for each in (("fing", _fingerings(staff)), ("dynam", dynamics)) if each[1]
+    ]
     spines += [SideSpine("text", verses[verse]) for verse in range(len(verses))]
     return [SideSpine(name, sorted(tokens, key=_time)) for name, tokens in spines]
+
+
+def _fingerings(staff: Staff) -> list[tuple[int, str]]:
+    layers = (layer for layers in staff.measures for layer in layers)
+    return [
+        (key, text_token(head.fingers))
+        for layer in layers
+        if any(head.fingers for chord in layer for head in chord.heads)
+        for key, chord in zip(keys_of(layer), layer, strict=True)
+        for head in chord.heads
+        if head.fingers
+    ]
 
 
 def measures_of(staff: Staff, layout: Layout) -> list[Measure]:

@@ -8,6 +8,7 @@ from contigtools.errors import InputError
 from contigtools.formats.kern.spines import Spine
 from contigtools.formats.kern.tokens import Member
 from contigtools.limits import MAX_SIMULTANEOUS_NOTES
+from contigtools.music.drums import as_drum
 from contigtools.music.piece import Head, Note, Piece, SpanEnd
 
 HeadAt = tuple[Note, int]  # a note, and the index of one of its heads
@@ -33,6 +34,8 @@ class NoteBuilder:
                 note.heads += (head,)
             else:
                 note = new_note(spine, written, head, time)
+                if spine.percussion or written.kind == "unpitched":
+                    as_drum(note, place=written.spelling)
                 self._piece.notes.append(note)
                 if written.tied_back:
                     self._piece.left_out["ties with one end"] += 1

@@ -11,6 +11,7 @@ from contigtools.formats.kern.side_spines import SideSpines, assign_tracks
 from contigtools.formats.kern.spines import Spine, Stretch, Track, number_layers, stretches_of
 from contigtools.formats.kern.tokens import Member, parse_token
 from contigtools.limits import MAX_NOTES, MAX_QUARTERS
+from contigtools.music.drums import set_drums_aside
 from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Direction, Head, Piece, reading_order
 from contigtools.music.rhythm import common_ticks
@@ -230,8 +231,6 @@ class _Timeline:
                 piece.left_out["stems without a pitch"] += bool(written.stem)
             elif spine.ossia:
                 piece.left_out["ossia notes"] += 1
-            elif spine.percussion or written.kind == "unpitched":
-                piece.left_out["unpitched notes"] += 1
             else:
                 attacks.append((spine, written, head))
 
@@ -260,6 +259,7 @@ class _Timeline:
         if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
             raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes")
         piece.notes.sort(key=reading_order)
+        set_drums_aside(piece)
         if self.has_layers or any(map(attrgetter("layer"), piece.notes)):
             piece.directions += solos(map(attrgetter("part", "onset"), piece.notes), self.rests)
         settle_jumps(piece)

@@ -20,7 +20,7 @@ from zlib import crc32
 from contigtools.errors import InputError
 from contigtools.formats.humdrum.escapes import escape, unescape
 from contigtools.formats.humdrum.parts import group_words, parse_group, parse_part, part_words
-from contigtools.music.piece import Note, Piece, Played
+from contigtools.music.piece import Note, Part, Piece, Played
 from contigtools.music.voices import Separation
 
 if TYPE_CHECKING:
@@ -51,12 +51,14 @@ def records(layout: Layout) -> list[tuple[str, str]]:
         "streams": separation.streams,
         "staves": separation.used_staves,
     }
+    drummed = {note.part for note in piece.drums} - {note.part for note in notes}
+    pitched = sorted(entry for entry in piece.parts.items() if entry[0] not in drummed)
     entries = {
         "version": VERSION,
         "policy": separation.policy,
         "flags": " ".join(flag for flag, holds in flags.items() if holds),
         "order": " ".join(map(str, separation.order)),
-        "instruments": _joined(starmap(part_words, sorted(piece.parts.items()))),
+        "instruments": _joined(starmap(part_words, pitched)),
         "players": _joined(starmap(part_words, separation.players.items())),
         "groups": _joined(map(group_words, separation.groups)),
         "parts": _runs([note.part for note in notes], 0),
@@ -129,7 +131,15 @@ def restore(piece: Piece, tags: dict[int, list[tuple[int, int]]]) -> None:
             used_staves="staves" in flags,
             players=dict(map(parse_part, _parted(entries.get("players", "")))),
         )
-    piece.parts = dict(map(parse_part, _parted(entries.get("instruments", ""))))
+    spines, piece.parts = (
+        piece.parts,
+        dict(map(parse_part, _parted(entries.get("instruments", "")))),
+    )
+    last = max([0, *piece.parts, *(note.part for note in piece.notes)])
+    for note in piece.drums:  # after the source's parts
+        by_spine[note.part].append(note)
+        piece.parts[last + note.part] = spines.get(note.part, Part())
+        note.part += last
     _return_directions(piece, by_spine)
 
 

@@ -1,4 +1,4 @@
-"""Reads the spines beside the notes: lyrics, dynamics and analyses of the whole score."""
+"""Reads the spines beside the notes: lyrics, fingerings, dynamics and analyses."""
 
 import re
 from collections import Counter
@@ -38,13 +38,15 @@ class SideSpines:
         }
         piece.annotations += self._annotations.values()
         for track in tracks:
-            if track.kind not in ("kern", *LYRICS, *DYNAMICS, *ANNOTATIONS):
+            if track.kind not in ("kern", "fing", *LYRICS, *DYNAMICS, *ANNOTATIONS):
                 piece.left_out[f"**{track.kind[:40]} spines"] += 1
 
     def add(self, track: Track, token: str, time: int, end: int, heads: list[HeadAt]) -> None:
         """Take a token from a record that lasts from `time` to `end` and attacks `heads`."""
         if track.kind in LYRICS:
             self._add_syllable(track, token, heads)
+        elif track.kind == "fing":
+            self._add_fingers(track, token.split(), heads)
         elif track.kind in DYNAMICS:
             parts = self._parts_under(track)
             awaited = None
@@ -65,6 +67,15 @@ class SideSpines:
         staves = track.staves or track.owner.staves
         parts = [other.part for other in reversed(self._parts) if other.staves[0] in staves]
         return tuple(parts) or (track.owner.part,)
+
+    def _add_fingers(self, track: Track, fingers: list[str], heads: list[HeadAt]) -> None:
+        """In the order of the record's notes. The last of them takes any that are over."""
+        assert track.owner
+        played = [place for place in heads if place[0].part == track.owner.part]
+        self._piece.left_out["fingerings without a note"] += not played
+        fingers[len(played) - 1 :] = ["-".join(fingers[len(played) - 1 :])]
+        for (note, index), finger in zip(played, fingers, strict=False):
+            replace_head(note, index, note.heads[index]._replace(fingers=finger))
 
     def _add_syllable(self, track: Track, token: str, heads: list[HeadAt]) -> None:
         assert track.owner

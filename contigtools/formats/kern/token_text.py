@@ -27,7 +27,8 @@ def chord_token(chord: Chord) -> str:
             marks += "q" * ("q" not in marks)
         elif marks:
             marks = marks.replace("q", "").replace("Q", "")
-        text = f"{chord.rhythm}{head.note.spelling}{marks}{_STEMS[chord.stem]}"
+        unpitched = "" if head.note.drum is None else "R"
+        text = f"{chord.rhythm}{head.note.spelling}{unpitched}{marks}{_STEMS[chord.stem]}"
         if head.tied_back:
             text += "_" if head.tied_on else "]"
         elif head.tied_on:

@@ -82,7 +82,9 @@ def _parse_member(text: str, first: Member | None) -> Member:
     elif not letters and "R" not in bare:
         raise InputError(f"{shown} has no pitch and is not a rest")
     elif "R" in bare and (not letters or set(bare).isdisjoint(ORNAMENTS)):
-        kind = "unpitched"
+        kind, marks = "unpitched", _NOT_MARKS.sub("", bare.replace("R", ""))
+        spelling = letters[:3] if len(set(letters)) == 1 else "b"
+        pitch, marks = midi_number(spelling), marks + "".join(_TREMOLO.findall(text))
     elif len(set(letters)) > 1 or ("#" in bare and "-" in bare):
         raise InputError(f"{shown} has two pitches; a chord's notes are separated by spaces")
     else:

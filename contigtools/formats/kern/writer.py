@@ -1,6 +1,7 @@
 """Writes a piece as kern: one score with a spine for each voice, or a segment for each."""
 
 from collections import Counter
+from itertools import count
 
 from contigtools.formats import Output
 from contigtools.formats.humdrum.syntax import one_line, reference_record
@@ -8,6 +9,7 @@ from contigtools.formats.kern import record
 from contigtools.formats.kern.body import Body
 from contigtools.formats.kern.columns import annotation_spine, side_spines
 from contigtools.formats.kern.score_signs import ScoreSigns
+from contigtools.music.drums import drum_of
 from contigtools.music.piece import Piece
 from contigtools.music.text import encoded
 from contigtools.notation.layout import Layout
@@ -21,21 +23,25 @@ def write(layout: Layout, *, color: bool = False) -> Output:
     header, trailer = _references(score)
     staves = [(staff, side_spines(staff, layout)) for staff in layout.staves]
     annotations = list(map(annotation_spine, score.annotations))
+    shaped = sum(drum_of(note.drum or 0).shape != "normal" for note in score.drums)
+    report = layout.report.plus({"notehead shapes": shaped})
     if not layout.is_split:
         body = Body(layout, staves, annotations, signs, color=color).lines()
         own = [] if layout.is_part else [reference_record(*e) for e in record.records(layout)]
-        return Output(encoded("\n".join([*header, *body, *trailer, *own, ""])), layout.report)
+        return Output(encoded("\n".join([*header, *body, *trailer, *own, ""])), report)
 
     lines = []
     stem = one_line(score.name).removesuffix(".krn")
-    for staff in (staff for staff in layout.staves if staff.entries):
-        kind = "stream" if staff.has_streams else "voice"
-        lines.append(f"!!!!SEGMENT: {stem}-{kind}{staff.entries[0][1]}.krn")
+    drums = count(1)
+    for staff in (staff for staff in layout.staves if staff.entries or staff.has_drums):
+        kind = "drums" if staff.has_drums else "stream" if staff.has_streams else "voice"
+        number = next(drums) if staff.has_drums else staff.entries[0][1]
+        lines.append(f"!!!!SEGMENT: {stem}-{kind}{number}.krn")
         lines += [*header, *Body(layout, [(staff, [])], [], signs, color=color).lines(), *trailer]
     lost: Counter[str] = Counter()
     for name, tokens in [*annotations, *(side for _, sides in staves for side in sides)]:
         lost[f"**{name} tokens (a split voice is one spine)"] += len(tokens)
-    return Output(encoded("\n".join([*lines, ""])), layout.report.plus(lost))
+    return Output(encoded("\n".join([*lines, ""])), report.plus(lost))
 
 
 def _references(piece: Piece) -> tuple[list[str], list[str]]:

@@ -11,6 +11,7 @@ from contigtools.formats.mei.tree import text_of
 from contigtools.formats.mei.values import tempo_of
 from contigtools.formats.musicxml.markings import DYNAMIC_GLYPHS
 from contigtools.formats.musicxml.vocabulary import OCTAVE_SHIFTS
+from contigtools.music.chord_symbols import as_printed
 from contigtools.music.piece import Piece, Sign
 from contigtools.music.signs import HAIRPIN_STOPS, DirectionKind
 
@@ -19,17 +20,14 @@ _INVERTED = {("mordent", "upper"): "M", ("mordent", "inv"): "M"} | dict.fromkeys
     [("turn", "lower"), ("turn", "inv")], "$"
 )
 _LOST_NAMES = {
-    "fing": "fingerings",
-    "fingGrp": "fingerings",
     "gliss": "glissandos",
-    "harm": "chord symbols",
     "lyrics": "syllables without a note",
 } | dict.fromkeys(
     ("bend", "bracketSpan", "caesura", "cpMark", "harpPedal", "line", "lv", "ornam", "sp"),
     "other markings",
 )
 _READ = {*_MARKS, "tie", "slur", "phrase", "dynam", "dir", "tempo", "hairpin", "octave"}
-_READ |= {"pedal", "reh", "repeatMark"}
+_READ |= {"pedal", "reh", "repeatMark", "fing", "fingGrp", "harm"}
 _PEDALLING = {"down": ("ped",), "half": ("ped",), "up": ("Xped",), "bounce": ("Xped", "ped")}
 _JUMPS = {"daCapo": "D.C.", "dalSegno": "D.S."}
 _OCTAVES = {"8": 1, "15": 2, "22": 3}
@@ -66,6 +64,14 @@ class ControlReader:
             self._slur(start, end)
         elif tag in _MARKS:
             self._mark(control, start)
+        elif tag in ("fing", "fingGrp"):
+            for tone in start.tones()[:1]:
+                tone.fingers += [word for f in control.iter("fing") for word in text_of(f).split()]
+        elif tag == "harm":
+            if symbol := as_printed(text_of(control)):
+                sounding = symbol.moved(start.place.state.transposition)
+                start.place.bar.chord_symbols.append((start.time, sounding))
+            self._left_out["analyses of harmony"] += not symbol
         elif tag == "octave":
             self._octave(control, start, end)
         elif tag == "hairpin":

@@ -24,6 +24,7 @@ class Tone:
     tied_back: bool = False
     tied_on: bool = False
     marks: list[str] = field(default_factory=list)
+    fingers: list[str] = field(default_factory=list)
     octave: str = ""  # as written
     ottava: int = 0  # octaves that an octave line adds
     alter: int = 0

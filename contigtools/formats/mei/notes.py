@@ -10,13 +10,15 @@ from contigtools.formats.mei.events import LayerEvent, ScoreBar, StaffBar, Tone
 from contigtools.formats.mei.marks import lyrics_of, marks_of
 from contigtools.formats.mei.tablature import fretted
 from contigtools.formats.mei.values import length_of, whole_number
+from contigtools.music.drums import as_drum, key_at
 from contigtools.music.piece import Head, Note, Piece
-from contigtools.music.pitch import SEMITONES, transposed
+from contigtools.music.pitch import SEMITONES, STEPS, spell, transposed
 from contigtools.music.written.context import Rest
 from contigtools.music.written.parts import WrittenNote
 from contigtools.music.written.values import size_ornaments, sounding_key
 
 _STEMS = {"up": 1, "down": -1}
+_BOTTOM_LINE = 30  # steps above C0
 
 
 class NoteMaker:
@@ -71,26 +73,35 @@ class NoteMaker:
             self._left_out["cue notes"] += 1  # as a rule an ornament written out for playback
             return
         pitch = self._pitch(tone)
-        if pitch is None:
-            self._left_out["unpitched notes"] += 1
+        if pitch is None and not event.drums:
+            self._left_out["notes with no pitch"] += 1
             return
         length, rhythm = event.length, event.rhythm
         if element is not event.element and length and (dur := element.get("dur")):
             dots = element.get("dots") or (event.element.get("dur") and event.element.get("dots"))
             length, rhythm = length_of(dur, dots or "0", event.tuplet, self._unit)
-        note = tone.note = Note(event.onset, length, pitch[0], spelling=pitch[1])
+        note = tone.note = Note(event.onset, length, 0)
+        if event.drums or pitch is None:
+            place_on_staff = _drum_place(tone)
+            as_drum(
+                note, key_at(place_on_staff, element.get("head.shape", "normal")), place_on_staff
+            )
+        else:
+            note.pitch, note.spelling = pitch
         note.staff = (shown if shown.bar is place.bar else place).seat.staff
         note.stem = _STEMS.get(element.get("stem.dir") or event.element.get("stem.dir", ""), 0)
         note.grace_order = event.grace_order
         marks = "".join(dict.fromkeys(tone.marks))
-        if marks and pitch[1]:
+        if marks and note.spelling:
             key = shown.key_at(event.onset)
             signs = sounding_key(0, key.fifths if key else 0, None, place.state.transposition)
             marks = size_ornaments(marks, note, signs[0].text)
         lyrics = lyrics_of(element)
         if first and element is not event.element:
             lyrics = lyrics or lyrics_of(event.element)
-        note.heads = (Head(length, rhythm, event.grace + marks, (), lyrics),)
+        note.heads = (
+            Head(length, rhythm, event.grace + marks, (), lyrics, "-".join(tone.fingers)),
+        )
         place.bar.heads.append(WrittenNote(note, voice, tone.tied_back, tone.tied_on))
         if slurs := element.get("slur") or (first and event.element.get("slur")):
             self._slur_ends(tone, slurs.split())
@@ -125,3 +136,15 @@ class NoteMaker:
                 self._open_slurs[staff, end[1:]] = tone
             elif end[0] == "t" and (first := self._open_slurs.pop((staff, end[1:]), None)):
                 self.slurs.append((first, tone))
+
+
+def _drum_place(tone: Tone) -> str:
+    """As a pitch under a treble clef, whose bottom line is @loc 0."""
+    if tone.repeats and tone.repeats.note:
+        return tone.repeats.note.spelling
+    step, octave = tone.step(), tone.element.get("oct", "4")
+    if step in SEMITONES:
+        return transposed(step, 0, whole_number(octave, "oct"), (0, 0))[1]
+    line = min(max(whole_number(tone.element.get("loc", "4"), "loc"), -9), 18)
+    height, degree = divmod(_BOTTOM_LINE + line, 7)
+    return spell(STEPS[degree], 0, height)

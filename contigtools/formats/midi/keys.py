@@ -36,7 +36,9 @@ def clock_for(piece: Piece) -> Clock:
     """MIDI input keeps its ticks."""
     ticks = piece.ticks_per_quarter
     if piece.midi_events is None or ticks > MOST_TICKS:
-        ticks //= gcd(ticks, *{time for n in piece.notes for time in (n.onset, n.duration)})
+        ticks //= gcd(
+            ticks, *{time for n in piece.notes + piece.drums for time in (n.onset, n.duration)}
+        )
         ticks = lcm(ticks, 480) if lcm(ticks, 480) <= MOST_TICKS else ticks
     is_exact = ticks <= MOST_TICKS
     return Clock(ticks if is_exact else _ROUNDED_TICKS, piece.ticks_per_quarter, is_exact)

@@ -52,7 +52,6 @@ class Playback:
     # By channel: the times of its events, and the messages that end all its notes.
     event_times: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     silences: dict[int, list[KeyStroke]] = field(default_factory=lambda: defaultdict(list))
-    drum_notes: int = 0
 
 
 def play(tracks: list[InputTrack]) -> Playback:
@@ -69,7 +68,6 @@ def play(tracks: list[InputTrack]) -> Playback:
             down = status >= NOTE_ON and data[2] > 0
             if down and state.drums:
                 drum_keys.add(key)
-                played.drum_notes += 1
             elif down or key not in drum_keys:
                 drum_keys.discard(key)
                 before, shift = len(played.event_times[channel]), synthesizer.shift(state)

@@ -43,9 +43,6 @@ def read(data: bytes, name: str, encoding: str | None = None) -> Piece:
     piece.was_grouped, piece.midi_events = len(others) < len(piece.midi_events), others
     if file.division < 0:
         piece.midi_events = _count_frames(piece, piece.midi_events)
-    if played.drum_notes:
-        notice = f"drum notes set aside, and kept only in MIDI output: {played.drum_notes}"
-        piece.notices.append(notice)
     _add_notes(piece, file, played, parts)
     if len(piece.notes) > MAX_NOTES:
         raise InputError(f"more than {MAX_NOTES:,} notes")

@@ -22,6 +22,7 @@ from contigtools.formats.midi.keys import (
 )
 from contigtools.formats.midi.messages import (
     DEVICE_NAME,
+    DRUM_CHANNEL,
     EXCLUSIVE,
     GROUPED,
     INSTRUMENT_NAME,
@@ -29,6 +30,7 @@ from contigtools.formats.midi.messages import (
     NOTE_ON,
     TRACK_NAME,
     channel_of,
+    is_stroke,
     text_event,
     text_of,
 )
@@ -90,7 +92,7 @@ def _events(piece: Piece, clock: Clock) -> list[MidiEvent]:
     """All but the pitched notes, in the file's ticks."""
     if piece.midi_events is None:
         added = conductor_events(replace(piece, signs=with_pauses(piece))) + markers(piece)
-        return [MidiEvent(clock.at(time), 0, data) for time, data in added]
+        return [MidiEvent(clock.at(time), 0, data) for time, data in added] + _drums(piece, clock)
     events = piece.midi_events
     stated = {event.data[:2] for event in events}  # quantising leaves tempo and meter to the signs
     if added := [(time, data) for time, data in conductor_events(piece) if data[:2] not in stated]:
@@ -99,6 +101,21 @@ def _events(piece: Piece, clock: Clock) -> list[MidiEvent]:
     if clock.ticks == clock.piece_ticks:
         return events
     return [event._replace(time=clock.at(event.time)) for event in events]
+
+
+def _drums(piece: Piece, clock: Clock) -> list[MidiEvent]:
+    """A score's, in one track."""
+    loudness, strokes = Loudness(piece), []
+    for note in piece.drums:
+        start, end = clock.at(note.onset), clock.at(note.onset + note.duration)
+        strokes += [
+            (start, loudness(note), note.drum or 0),
+            (max(end, start + 1), 0, note.drum or 0),
+        ]
+    return [
+        MidiEvent(time, 0, bytes([NOTE_ON + DRUM_CHANNEL, key, velocity]), track=2)
+        for time, velocity, key in sorted(strokes)
+    ]
 
 
 def _strands(
@@ -158,7 +175,7 @@ def _balanced(strand: Strand, is_fore: bool) -> Strand:
 
 
 def _in_the_background(event: MidiEvent) -> MidiEvent:
-    if event.data[0] & 0xF0 != NOTE_ON or not event.data[2]:
+    if not is_stroke(event.data):
         return event
     return event._replace(data=event.data[:2] + bytes([_mixed(event.data[2], False)]))
 

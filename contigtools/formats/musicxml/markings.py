@@ -16,19 +16,17 @@ _MARKS = {name: (mark,) for group in MARK_GROUPS.values() for name, mark in grou
 }
 _LOST_NAMES = {
     "tremolo": "unmeasured tremolos",
-    "fingering": "fingerings",
     "glissando": "glissandos",
     "slide": "glissandos",
     "wavy-line": "trill lines",
     "accidental-mark": "accidentals of ornaments",
     "octave-shift": "lines of three octaves",
     "dashes": "dashed lines",
-    "harmony": "chord symbols",
     "figured-bass": "bass figures",
 }
 _JUMPS = {"dacapo": "D.C.", "dalsegno": "D.S.", "tocoda": "To Coda", "fine": "Fine"}
 PEDALLING = {"start": ("ped",), "stop": ("Xped",), "change": ("Xped", "ped"), "continue": ()}
-_READ_ELSEWHERE = {"tied", "tuplet", "slur", "dynamics", "footnote", "level"}
+_READ_ELSEWHERE = {"tied", "tuplet", "slur", "dynamics", "fingering", "footnote", "level"}
 _GLYPH_LETTERS = (
     "p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff"
     " fp fz sf sfp sfpp sfz sfzp sffz rf rfz"
@@ -57,6 +55,12 @@ def marks_of(notations: Element, rhythm: str, left_out: Counter[str]) -> Iterato
                 yield mark
             elif element.tag not in _READ_ELSEWHERE:
                 count_lost(element, left_out)
+
+
+def fingers_of(notations: Element) -> list[str]:
+    technical = notations.find("technical")
+    fingerings = () if technical is None else technical.findall("fingering")
+    return [finger for each in fingerings for finger in (each.text or "").split()]
 
 
 def _tremolo(element: Element, rhythm: str) -> str:

@@ -8,10 +8,11 @@ from itertools import groupby
 from contigtools.formats.musicxml import tags
 from contigtools.formats.musicxml.tremolos import PAIR_MARK, TremoloHalf, tremolo_halves
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
+from contigtools.music.drums import drum_of
 from contigtools.music.piece import Note
 from contigtools.music.pitch import STEPS, Interval, as_written, step_alter_octave
 from contigtools.music.rhythm import reduced
-from contigtools.notation.layout import Chord, Curve, Layer, Notehead
+from contigtools.notation.layout import Chord, Curve, Layer, Notehead, staff_position
 
 _STEMS = {0: "", 1: "<stem>up</stem>", -1: "<stem>down</stem>"}
 _UNMARKED = ' bracket="no" show-number="none"'
@@ -23,6 +24,7 @@ class NoteWriter:
         self, ticks_per_quarter: int, division: int, identified: list[Note], left_out: Counter[str]
     ) -> None:
         self._quarter, self._left_out = ticks_per_quarter, left_out
+        self.part = ""  # its id
         self._transposition, self._staff = (0, 0), ""
         self._division = division  # in ticks
         self._indices = {id(note): index for index, note in enumerate(identified)}
@@ -51,7 +53,8 @@ class NoteWriter:
                     as_written(head.note.spelling, self._transposition)
                 )
                 expected = in_force.get((step, octave), signature.get(step, 0))
-                if alter != expected and not head.tied_back and alter in ACCIDENTALS:
+                is_new = alter != expected and not head.tied_back and head.note.drum is None
+                if is_new and alter in ACCIDENTALS:
                     in_force[step, octave] = alter
                     self._accidentals[id(head)] = f"<accidental>{ACCIDENTALS[alter]}</accidental>"
         self._tremolos = {
@@ -120,15 +123,26 @@ class NoteWriter:
         for head in chord.heads:
             ties = '<tie type="stop"/>' * head.tied_back + '<tie type="start"/>' * head.tied_on
             notations = ties.replace("<tie", "<tied") + shared + self._marks(head, chord)
-            pitch = tags.pitch(as_written(head.note.spelling, self._transposition))
+            pitch, instrument, notehead = self._sound(head.note)
             lines.append(
                 f"<note{self._id(head)}>{grace}{joins}{pitch}{duration}"
-                f"{ties}<voice>{voice}</voice>{shape}{self._accidentals.get(id(head), '')}"
-                f"{modification}{_STEMS[chord.stem]}{self._staff}{beams}"
+                f"{ties}{instrument}<voice>{voice}</voice>{shape}"
+                f"{self._accidentals.get(id(head), '')}"
+                f"{modification}{_STEMS[chord.stem]}{notehead}{self._staff}{beams}"
                 f"{notations and f'<notations>{notations}</notations>'}{lyrics}</note>"
             )
             joins, beams, shared, lyrics = "<chord/>", "", "", ""
         return lines
+
+    def _sound(self, note: Note) -> tuple[str, str, str]:
+        """Its pitch; or its place, drum and notehead."""
+        if note.drum is None:
+            return tags.pitch(as_written(note.spelling, self._transposition)), "", ""
+        return (
+            f"<unpitched>{_display(staff_position(note.spelling))}</unpitched>",
+            f'<instrument id="{self.part}-{note.drum}"/>',
+            f"<notehead>{drum_of(note.drum).shape}</notehead>",
+        )
 
     def _slur(self, curve: Curve) -> str:
         """Slurs that overlap in the order of the file, whatever their staff, differ in number."""
@@ -144,10 +158,12 @@ class NoteWriter:
         xml, lost = tags.marks(marks, chord.rhythm)
         if lost:
             self._left_out["marks that MusicXML lacks"] += lost
+        if head.fingers:
+            xml += f"<technical>{tags.tag('fingering', head.fingers)}</technical>"
         return xml
 
     def _id(self, head: Notehead) -> str:
-        if not self._indices:
+        if not self._indices or head.note.drum is not None:
             return ""
         index = self._indices[id(head.note)]
         self._heads_written[index] += 1
@@ -155,10 +171,9 @@ class NoteWriter:
 
 
 def _rest(position: int | None) -> str:
-    if position is None:
-        return "<rest/>"
+    return "<rest/>" if position is None else f"<rest>{_display(position)}</rest>"
+
+
+def _display(position: int) -> str:
     octave, step = divmod(position, 7)
-    return (
-        f"<rest><display-step>{STEPS[step]}</display-step>"
-        f"<display-octave>{octave}</display-octave></rest>"
-    )
+    return f"<display-step>{STEPS[step]}</display-step><display-octave>{octave}</display-octave>"

@@ -7,10 +7,11 @@ from math import gcd
 from xml.etree.ElementTree import Element
 
 from contigtools.errors import InputError
-from contigtools.formats.musicxml import markings, signs, values
+from contigtools.formats.musicxml import harmony, markings, signs, values
 from contigtools.formats.musicxml.directions import DirectionReader
 from contigtools.formats.musicxml.staves import PartStaves
 from contigtools.formats.musicxml.vocabulary import ACCIDENTALS
+from contigtools.music.drums import as_drum, drum_of, key_at
 from contigtools.music.piece import Head, Note, Part, Piece, Sign
 from contigtools.music.written.context import Rest
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart, staves_of
@@ -23,11 +24,11 @@ _STEMS = {"up": 1, "down": -1}
 class PartReader:
     """Takes a part's <measure> elements in order."""
 
-    def __init__(self, player: Part, drums: bool, piece: Piece) -> None:
+    def __init__(self, player: Part, drums: dict[str, int | None], piece: Piece) -> None:
         self._part = WrittenPart()
         self.bars = self._part.bars
         self._player = player
-        self._staves = PartStaves(drums)
+        self._drums, self._staves = drums, PartStaves(bool(drums))
         self._first_transpositions: dict[int, tuple[int, int]] = {}  # by staff
         self._slur_starts = 0
         self._unit = piece.ticks_per_quarter
@@ -81,7 +82,9 @@ class PartReader:
                 measure.signs.append(Sign(self._time, "tempo", tempo))
             elif tag == "sound":
                 measure.add_jump(self._time, markings.jump_words(child))
-            elif tag in ("harmony", "figured-bass"):
+            elif tag == "harmony":
+                self._chord_symbol(child)
+            elif tag == "figured-bass":
                 markings.count_lost(child, self._left_out)
             if self._time > measure.length and not resting:
                 measure.length = self._time
@@ -135,25 +138,19 @@ class PartReader:
         elif not in_chord:
             self._chord = voice, place, length
             self._step(length, stated, voice, staff)
-        pitch = find("pitch")
-        if pitch is None or find("cue") is not None:
+        is_cue = find("cue") is not None
+        is_rest = find("rest") is not None
+        if is_cue or is_rest:
             self._slur_starts += len(element.findall("notations/slur[@type='start']"))
-        if find("cue") is not None:
-            self._left_out.update(["cue notes"] * (find("rest") is None))
-        elif find("rest") is not None:
+        if is_cue:
+            self._left_out.update(["cue notes"] * (not is_rest))
+        elif is_rest:
             self._rest(element, voice, staff)
-        elif lost := "unpitched notes" if pitch is None else self._staves.left_out.get(staff):
+        elif lost := self._staves.left_out.get(staff):
             self._left_out[lost] += 1
-        elif pitch is not None:
-            transposition = self._staves.transposition(staff)
-            self._first_transpositions.setdefault(staff, transposition)
-            number, spelling = values.sounding_pitch(
-                pitch.findtext("step"),
-                pitch.findtext("alter") or _ALTERS.get(text("accidental", ""), "0"),
-                pitch.findtext("octave"),
-                transposition,
-            )
-            note = Note(self._onset, length, number, 0, 0, spelling, (), staff)
+        else:
+            note = Note(self._onset, length, 0, staff=staff)
+            self._sound(element, note)
             note.stem = _STEMS.get(text("stem", ""), 0)
             marks = ""
             if not length:
@@ -161,6 +158,30 @@ class PartReader:
                 note.grace_order = self._grace_chords
                 self._graces.append(note)
             self._keep(element, note, voice, rhythm, marks)
+
+    def _sound(self, element: Element, note: Note) -> None:
+        """Set its pitch, or its drum."""
+        pitch = element.find("pitch")
+        if pitch is None or self._staves.is_for_drums(note.staff):
+            step = element.findtext("*/display-step") or element.findtext("pitch/step", "B")
+            octave = element.findtext("*/display-octave") or element.findtext("pitch/octave", "4")
+            place = values.sounding_pitch(step, "0", octave, (0, 0))[1]
+            named = element.find("instrument")
+            key = self._drums.get(
+                next(iter(self._drums), "") if named is None else named.get("id", "")
+            )
+            if key is None or (named is None and len(self._drums) > 1):
+                key = key_at(place, element.findtext("notehead", "normal"))
+            as_drum(note, key, place)
+            return
+        transposition = self._staves.transposition(note.staff)
+        self._first_transpositions.setdefault(note.staff, transposition)
+        note.pitch, note.spelling = values.sounding_pitch(
+            pitch.findtext("step"),
+            pitch.findtext("alter") or _ALTERS.get(element.findtext("accidental", ""), "0"),
+            pitch.findtext("octave"),
+            transposition,
+        )
 
     def _step(self, length: int, stated: int, voice: str, staff: int) -> None:
         """Go on to the next chord."""
@@ -199,19 +220,21 @@ class PartReader:
             self._measure.direct(self._onset, "dynamic", markings.dynamics_of(dynamics), staff)
 
     def _keep(self, element: Element, note: Note, voice: str, rhythm: str, marks: str) -> None:
-        ties = [tie.get("type") for tie in element.findall("tie")]
+        ties, fingers = [tie.get("type") for tie in element.findall("tie")], []
         for notations in element.findall("notations"):
             ties += [tie.get("type") for tie in notations.findall("tied")]
             marks += "".join(dict.fromkeys(markings.marks_of(notations, rhythm, self._left_out)))
             for slur in notations.findall("slur"):
                 self._slur(slur, note)
             self._add_dynamics(notations, note.staff)
-        if element.findtext("notehead", "normal") != "normal":
+            fingers += markings.fingers_of(notations)
+        usual = "normal" if note.drum is None else drum_of(note.drum).shape
+        if element.findtext("notehead", "normal") not in ("normal", usual):
             self._left_out["notehead shapes"] += 1
         if marks:
             marks = size_ornaments(marks, note, self._signature)
         lyrics = () if element.find("lyric") is None else markings.lyrics_of(element)
-        note.heads = (Head(note.duration, rhythm, marks, (), lyrics),)
+        note.heads = (Head(note.duration, rhythm, marks, (), lyrics, "-".join(fingers)),)
         self._measure.heads.append(WrittenNote(note, voice, "stop" in ties, "start" in ties))
         self._measure.voices.add((voice, note.staff))
 
@@ -258,8 +281,19 @@ class PartReader:
             self._measure.signs += found
 
     def _direction(self, element: Element) -> None:
-        offset = values.ticks(
-            element.findtext("offset", "0"), "offset", self._divisions, self._unit
+        self._directions.direction(element, self._measure, self._time, *self._place(element))
+
+    def _chord_symbol(self, element: Element) -> None:
+        offset, staff = self._place(element)
+        if symbol := harmony.read(element):
+            sounding = symbol.moved(self._staves.transposition(staff))
+            self._measure.chord_symbols.append((self._time + offset, sounding))
+        self._left_out["analyses of harmony"] += not symbol
+        self._left_out["chord diagrams"] += element.find("frame") is not None
+
+    def _place(self, element: Element) -> tuple[int, int]:
+        """Its offset and its staff."""
+        offset, staff = element.findtext("offset", "0"), element.findtext("staff", "1")
+        return values.ticks(offset, "offset", self._divisions, self._unit), self._staves.number(
+            staff
         )
-        staff = self._staves.number(element.findtext("staff", "1"))
-        self._directions.direction(element, self._measure, self._time, offset, staff)

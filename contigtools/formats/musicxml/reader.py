@@ -11,7 +11,7 @@ from contigtools.errors import InputError
 from contigtools.formats.musicxml.document import CHUNK, growing_root, unpack
 from contigtools.formats.musicxml.markings import plain
 from contigtools.formats.musicxml.part import PartReader
-from contigtools.formats.musicxml.players import player_of
+from contigtools.formats.musicxml.players import drums_of, player_of
 from contigtools.formats.musicxml.vocabulary import CREATORS, GROUPED, REFERENCE_PATHS
 from contigtools.limits import MAX_BARS, MAX_NOTES, MAX_SPINES
 from contigtools.music.piece import Piece
@@ -42,8 +42,8 @@ def _fill(data: bytes, piece: Piece) -> None:
         for identifier, measure, element in taken:
             number = measure.get("number", "")
             if identifier not in parts:
-                player, drums = player_of(entries.get(identifier, Element("score-part")))
-                parts[identifier] = PartReader(player, drums, piece)
+                entry = entries.get(identifier, Element("score-part"))
+                parts[identifier] = PartReader(player_of(entry), drums_of(entry), piece)
             part = parts[identifier]
             try:
                 part.read(element, measure)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,10 +10,11 @@ from itertools import accumulate
 from math import ceil, gcd
 from operator import itemgetter
 
-from contigtools.formats.musicxml import tags
+from contigtools.formats.musicxml import harmony, tags
 from contigtools.formats.musicxml.direction_writer import direction, jump, marking, score_signs
 from contigtools.formats.musicxml.note_writer import NoteWriter
 from contigtools.formats.musicxml.vocabulary import METER_SYMBOLS
+from contigtools.music import chord_symbols
 from contigtools.music.hands import LAYERS
 from contigtools.music.keys import alterations, fifths_of, key_of, signature_of, transposed_fifths
 from contigtools.music.meter import Bars, bar_quarters
@@ -32,7 +34,9 @@ _CLEFS = {
     "C3": "<sign>C</sign><line>3</line>",
     "C4": "<sign>C</sign><line>4</line>",
     "F4": "<sign>F</sign><line>4</line>",
+    "X": "<sign>percussion</sign>",
 }
+_KEY = re.compile("<key>.*</key>")
 _SYMBOLS = {sign: f' symbol="{name}"' for name, sign in METER_SYMBOLS.items()}
 
 
@@ -57,8 +61,9 @@ class StaffWriter:
         intervals = {staff.part.transposition for staff in layout.staves}
         self._frames = {interval: self._frame_measures(interval) for interval in intervals}
 
-    def lines(self, staves: list[Staff]) -> list[str]:
+    def lines(self, staves: list[Staff], identifier: str) -> list[str]:
         """One part. The staves of a grand staff are numbered, and have voices of their own."""
+        self._notes.part = identifier
         numbers = range(1, len(staves) + 1) if len(staves) > 1 else [0]
         widths = [max(LAYERS, *map(len, staff.measures)) for staff in staves]
         firsts = accumulate(widths[:-1], initial=1)
@@ -68,6 +73,8 @@ class StaffWriter:
         long_rests = multi_bar_rests(self._layout, staves[0]) if is_part else {}
         for index, measure in enumerate(self._layout.measures):
             opening, attributes, _, closing = self._frames[interval][index]
+            if staves[0].has_drums:
+                attributes = _KEY.sub("", attributes)
             if not index and len(staves) > 1:
                 attributes += f"<staves>{len(staves)}</staves>"
             for staff, number in zip(staves, numbers, strict=True):
@@ -177,7 +184,7 @@ class StaffWriter:
         return frames
 
     def _directions(self, staff: Staff, number: int) -> list[Placed]:
-        """The top staff also shows the tempo, and the bottom one the analysis spines."""
+        """The top staff also shows the tempo."""
         placed = []
         for time, signs in self._signs.items() if staff is self._layout.staves[0] else ():
             placed += [(time - _JUST, jump(signs["jump"]))] if "jump" in signs else []
@@ -196,13 +203,19 @@ class StaffWriter:
             )
             for item in self._with_paired_hairpins(staff.directions)
         ]
-        if staff is self._layout.staves[-1]:
-            placed += [
-                (time, direction(tags.tag("words", text), "below"))
-                for spine in self._piece.annotations
-                for time, text in spine.tokens
-            ]
-        return placed
+        return placed + list(self._annotations(staff))
+
+    def _annotations(self, staff: Staff) -> Iterator[Placed]:
+        """Chord symbols stand over the top staff, and other analyses under the bottom one."""
+        steps, semitones = staff.part.transposition
+        top, bottom = self._layout.staves[0], self._layout.staves[-1]
+        for name, tokens in self._piece.annotations if staff is top or staff is bottom else ():
+            for time, text in tokens:
+                symbol = name == chord_symbols.SPINE and chord_symbols.of_token(text)
+                if symbol and staff is top:
+                    yield time, harmony.write(symbol.moved((-steps, -semitones)))
+                elif not symbol and staff is bottom:
+                    yield time, direction(tags.tag("words", text), "below")
 
     def _with_paired_hairpins(self, directions: list[Direction]) -> list[Direction]:
         """A hairpin left open stops at the next one, or else at its measure's end."""

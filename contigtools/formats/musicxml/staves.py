@@ -35,6 +35,10 @@ class PartStaves:
     def transposition(self, staff: int) -> tuple[int, int]:
         return self._transpositions.get(staff) or self._transpositions[0]
 
+    def is_for_drums(self, staff: int) -> bool:
+        """Pitched parts stray into their clef too."""
+        return self._drums and self._clefs.get(staff) == "percussion"
+
     def has_key(self) -> bool:
         return self._clefs.get(1) != "percussion"
 
@@ -64,8 +68,7 @@ class PartStaves:
 
     def _classify(self, staff: int) -> None:
         clef, kind = self._clefs.get(staff), self._types.get(staff, "")
-        drums = self._drums and clef == "percussion"  # pitched parts stray into that clef too
-        self.left_out[staff] = "unpitched notes" if drums else _LEFT_OUT.get(kind, "")
+        self.left_out[staff] = _LEFT_OUT.get(kind, "")
         self.echoing.discard(staff)
         if clef == "TAB" or kind == "alternate":
             self.echoing.add(staff)

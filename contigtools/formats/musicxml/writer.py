@@ -9,10 +9,11 @@ from contigtools.formats.musicxml.staff_writer import StaffWriter
 from contigtools.formats.musicxml.tags import tag
 from contigtools.formats.musicxml.title_page import title_page
 from contigtools.formats.musicxml.vocabulary import CONTAINER, CREATORS, GROUPED, REFERENCE_PATHS
+from contigtools.music.drums import drum_of
 from contigtools.music.instruments import PROGRAM_NAMES, SINGER
 from contigtools.music.piece import Part
 from contigtools.music.text import as_unicode, encoding_notices
-from contigtools.notation.layout import Layout
+from contigtools.notation.layout import Layout, Staff
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DOCTYPE = (
@@ -30,8 +31,12 @@ def write(layout: Layout, *, compressed: bool = False, ids: bool = False) -> Out
     score, writer = layout.score, StaffWriter(layout, ids)
     entries, parts = [], []
     for number, staves in enumerate(layout.instruments, 1):
-        entries.append(_score_part(number, staves[0].part))
-        parts += [f'<part id="P{number}">', *writer.lines(staves), "</part>"]
+        entries.append(
+            _drum_part(number, staves)
+            if staves[0].has_drums
+            else _score_part(number, staves[0].part)
+        )
+        parts += [f'<part id="P{number}">', *writer.lines(staves, f"P{number}"), "</part>"]
     if len(entries) > 1:
         is_choir = all(staff.part.program == SINGER.program for staff in layout.staves)
         barlines = "<group-barline>no</group-barline>" * is_choir  # they would cross the words
@@ -57,6 +62,21 @@ def _score_part(number: int, part: Part) -> str:
         + (sound and f'<midi-instrument id="I{number}">{sound}</midi-instrument>')
         + "</score-part>"
     )
+
+
+def _drum_part(number: int, staves: list[Staff]) -> str:
+    layers = (layer for staff in staves for layers in staff.measures for layer in layers)
+    heads = (head for layer in layers for chord in layer for head in chord.heads)
+    names = sounds = ""
+    for key in sorted({head.note.drum or 0 for head in heads}):
+        name, own = tag("instrument-name", drum_of(key).name), f'id="P{number}-{key}"'
+        names += f"<score-instrument {own}>{name}</score-instrument>"
+        sounds += (
+            f"<midi-instrument {own}><midi-channel>10</midi-channel>"
+            f"<midi-unpitched>{key + 1}</midi-unpitched></midi-instrument>"
+        )
+    title = tag("part-name", staves[0].part.name)
+    return f'<score-part id="P{number}">{title}{names}{sounds}</score-part>'
 
 
 def _header(layout: Layout) -> list[str]:

@@ -1,4 +1,4 @@
-"""The **written column: a word for each notehead, `rhythm|marks|slurs|verse 1|verse 2`.
+"""The **written column: a word for each notehead, `rhythm|marks|slurs:fingers|verse 1|verse 2`.
 
 `rhythm:ticks` gives a length that the rhythm does not tell. Empty fields at the end are left off.
 """
@@ -17,13 +17,14 @@ _MARKS = re.compile(r"(?:@+[0-9]+@+|[^\s0-9a-gA-Gr#.\[\]_(){}\x00-\x1f\x7f-\x9f-
 
 def heads_cell(heads: tuple[Head, ...], ticks_per_quarter: int) -> str:
     words = []
-    for duration, rhythm, marks, spans, lyrics in heads:
+    for duration, rhythm, marks, spans, lyrics, fingers in heads:
         if not rhythm or ticks_of(rhythm, ticks_per_quarter) != duration:
             rhythm += f":{duration}"
         slurs = "".join(
             f"{('()' if kind == 'slur' else '{}')[not starts]}{number}"
             for kind, number, starts in spans
         )
+        slurs += fingers and f":{escape(fingers)}"
         fields = rhythm, marks and escape(marks), slurs, *map(escape, lyrics)
         words.append("|".join(fields).rstrip("|"))
     return " ".join(words) or "."
@@ -36,6 +37,7 @@ def parse_heads(cell: str, ticks_per_quarter: int, scale: int) -> tuple[Head, ..
         fields = word.split("|")
         length, marks, slurs = (*fields, "", "")[:3]
         rhythm, _, ticks = length.partition(":")
+        slurs, _, fingers = slurs.partition(":")
         written = ticks_of(rhythm, ticks_per_quarter) if rhythm else 0
         duration = int(ticks) * scale if ticks else written
         marks = unescape(marks)
@@ -46,5 +48,6 @@ def parse_heads(cell: str, ticks_per_quarter: int, scale: int) -> tuple[Head, ..
             SpanEnd("slur" if sign in "()" else "phrase", int(number), sign in "({")
             for sign, number in _SPAN.findall(slurs)
         )
-        heads.append(Head(duration, rhythm, marks, spans, tuple(map(unescape, fields[3:]))))
+        lyrics = tuple(map(unescape, fields[3:]))
+        heads.append(Head(duration, rhythm, marks, spans, lyrics, fingers and unescape(fingers)))
     return tuple(heads)

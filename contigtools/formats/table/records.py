@@ -17,15 +17,19 @@ from contigtools.formats.humdrum.parts import (
 )
 from contigtools.formats.humdrum.syntax import parse_reference, reference_record
 from contigtools.formats.midi.messages import checked
+from contigtools.formats.table.heads import heads_cell, parse_heads
 from contigtools.limits import MAX_BARS, MAX_QUARTERS, MAX_TICKS_PER_QUARTER
+from contigtools.music.drums import as_drum
 from contigtools.music.piece import (
     Annotation,
     Barline,
     Direction,
     MidiEvent,
+    Note,
     Piece,
     Sign,
 )
+from contigtools.music.pitch import SPELLING, midi_number
 from contigtools.music.signs import is_direction, is_sign
 from contigtools.music.voices import Separation
 
@@ -59,6 +63,17 @@ def write_records(piece: Piece, separation: Separation) -> Iterator[str]:
     yield from (record("sign", *sign) for sign in piece.signs)
     yield from (record("barline", *barline) for barline in piece.barlines)
     yield from (record("direction", *each[:3], *each.parts) for each in piece.directions)
+    for note in piece.drums:
+        place = (
+            note.onset,
+            note.grace_order,
+            note.part,
+            note.layer,
+            note.stem,
+            note.drum,
+            note.spelling,
+        )
+        yield record("drum", *place, heads_cell(note.heads, piece.ticks_per_quarter))
     for name, tokens in piece.annotations:
         yield record("spine", name)
         yield from (record("token", *token) for token in tokens)
@@ -133,6 +148,8 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
             piece.midi_events.append(MidiEvent(*event, count(track), count(port, 255)))
         case "direction", time, kind, text, *parts if is_direction(kind, text):
             piece.directions.append(Direction(ticks(time), kind, text, tuple(map(count, parts))))
+        case "drum", time, *rest:
+            piece.drums.append(_drum(ticks(time), rest, piece.ticks_per_quarter, scale))
         case "sign", time, kind, text if is_sign(kind, text):
             piece.signs.append(Sign(ticks(time), kind, text))
         case "token", time, text if piece.annotations:
@@ -168,3 +185,17 @@ def _read_record(piece: Piece, key: str, words: list[str], scale: int) -> None:
             pass
         case _:
             raise ValueError(key)
+
+
+def _drum(onset: int, words: list[str], quarter: int, scale: int) -> Note:
+    grace, part, layer, stem, key, place, cell = words
+    heads = parse_heads(cell, quarter, scale)
+    if not (heads and SPELLING.fullmatch(place) and 0 <= midi_number(place) <= 127):
+        raise ValueError(place)
+    note = Note(
+        onset, sum(head.duration for head in heads), 0, count(part), count(layer), "", heads
+    )
+    note.stem = ("-1", "0", "1").index(stem) - 1
+    note.grace_order = 0 if note.duration else min(int(grace), -1)
+    as_drum(note, count(key, 127), place)
+    return note

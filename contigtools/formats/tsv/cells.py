@@ -138,7 +138,7 @@ def confidence_cells(confidences: Iterable[float | None], blank: str) -> list[st
 def fit_length(piece: Piece, lines: Sequence[int]) -> None:
     """Make the piece as long as its notes at least."""
     ends = [note.onset + note.duration for note in piece.notes]
-    piece.length = max([piece.length, *ends])
+    piece.length = max([piece.length, *ends, *(n.onset + n.duration for n in piece.drums)])
     if piece.length > MAX_QUARTERS * piece.ticks_per_quarter:
         line = lines[ends.index(piece.length)] if piece.length in ends else None
         raise InputError(f"longer than {MAX_QUARTERS:,} quarter notes", line)

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import pairwise, zip_longest
 from operator import attrgetter
 
+from contigtools.music.chord_symbols import add_chord_symbols
 from contigtools.music.piece import Barline, Direction, Piece, Sign, SpanEnd
 from contigtools.music.written.context import settle_jumps, solos
 from contigtools.music.written.parts import WrittenBar, WrittenNote, WrittenPart
@@ -37,6 +38,13 @@ def assemble(piece: Piece, parts: list[WrittenPart]) -> None:
     # A part adrift, or the longest note of a chord, may outlast the last bar.
     piece.length = max([piece.length, *(note.onset + note.duration for note in piece.notes)])
     piece.barlines[-1] = piece.barlines[-1]._replace(time=piece.length)
+    symbols = (
+        (min(max(start + time, 0), piece.length), symbol)
+        for part, own in zip(parts, starts, strict=True)
+        for bar, start in zip(part.bars, own, strict=True)
+        for time, symbol in bar.chord_symbols
+    )
+    add_chord_symbols(piece, symbols)
     piece.notes.sort(key=attrgetter("onset"))
     piece.directions.sort(key=_time)
     piece.left_out = +piece.left_out

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from contigtools.music.chord_symbols import ChordSymbol
 from contigtools.music.piece import Direction, Note, Part, Sign
 from contigtools.music.signs import DirectionKind, is_sign
 from contigtools.music.written.context import Rest
@@ -36,6 +37,7 @@ class WrittenBar:
     voices: set[tuple[str, int]] = field(default_factory=set)  # with a staff that each is on
     signs: list[Sign] = field(default_factory=list)
     directions: list[Direction] = field(default_factory=list)
+    chord_symbols: list[tuple[int, ChordSymbol]] = field(default_factory=list)  # as they sound
     rests: list[Rest] = field(default_factory=list)
     opening: str = ""  # barline styles
     closing: str = ""

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from contigtools.errors import InputError
 from contigtools.limits import MAX_QUARTERS
+from contigtools.music.drums import set_drums_aside
 from contigtools.music.piece import Head, Piece
 from contigtools.music.rhythm import common_ticks
 
@@ -39,6 +40,7 @@ def read_exactly(fill: Callable[[Piece], None], name: str) -> Piece:
             unit = _FIRST_UNIT * common_ticks([unit // _FIRST_UNIT * coarse.factor])
         else:
             _reduce_ticks(piece)
+            set_drums_aside(piece)
             return piece
 
 
@@ -47,6 +49,7 @@ def _reduce_ticks(piece: Piece) -> None:
     times = {head.duration for note in piece.notes for head in note.heads}
     times |= {note.onset for note in piece.notes}
     times |= set(map(attrgetter("time"), [*piece.barlines, *piece.signs, *piece.directions]))
+    times |= {time for spine in piece.annotations for time, _ in spine.tokens}
     tick = gcd(piece.ticks_per_quarter, *times)
     piece.ticks_per_quarter = common_ticks([piece.ticks_per_quarter // tick])
     piece.length //= tick
@@ -63,3 +66,5 @@ def _reduce_ticks(piece: Piece) -> None:
     piece.barlines = [item._replace(time=item.time // tick) for item in piece.barlines]
     piece.signs = [item._replace(time=item.time // tick) for item in piece.signs]
     piece.directions = [item._replace(time=item.time // tick) for item in piece.directions]
+    for spine in piece.annotations:
+        spine.tokens[:] = [(time // tick, text) for time, text in spine.tokens]

@@ -70,7 +70,7 @@ def _letters(signs: list[Sign]) -> list[Sign]:
 
 
 def _marked(note: Note, held: set[int], settings: Settings, left_out: Counter[str]) -> Note:
-    """With the fermata of any note that ends with it; in a line, without an arpeggio."""
+    """With the fermata of any note that ends with it, and no fingers; a line has no arpeggio."""
     heads = list(note.heads)
     if (
         heads
@@ -82,4 +82,7 @@ def _marked(note: Note, held: set[int], settings: Settings, left_out: Counter[st
     if heads and settings.lines and ":" in heads[0].marks:
         heads[0] = heads[0]._replace(marks=_ARPEGGIO.sub("", heads[0].marks))
         left_out["arpeggio signs"] += 1
+    if fingered := sum(bool(head.fingers) for head in heads):
+        heads = [head._replace(fingers="") for head in heads]
+        left_out["fingerings"] += fingered
     return note if tuple(heads) == note.heads else replace(note, heads=tuple(heads))
