@@ -16,6 +16,7 @@ from contigtools.timing.steering import Steering
 from contigtools.timing.subdividing import FINE
 from contigtools.timing.tracker.decoding import Route, decode
 from contigtools.timing.tracker.network import ChordAnswers
+from contigtools.timing.tracker.repeats import pooled
 from contigtools.timing.tracker.vocabulary import METERS, QUARTER, Meter, phase
 from contigtools.timing.tracker.weighting import FREE, IN_PLACE, STEADY, Limits, Weighting
 
@@ -155,7 +156,9 @@ class BeatCounter:
             tempo and 60 / tempo * self.tick / FINE,
         )
         heard = ChordAnswers(*(rows[chords] for rows in self.heard.of_chords))
-        if ticks is not None:
+        if ticks is None:
+            heard = pooled(heard, self.heard.times[chords], self.tops[chords])
+        else:
             heard = heard._replace(
                 meter=heard.meter + _RECURRENCE * recurrences(ticks, self.tops[chords])
             )

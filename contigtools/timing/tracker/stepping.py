@@ -12,6 +12,7 @@ from contigtools.timing.tracker.weighting import Limits, Weighting
 CHOICES = 8  # steps tried at a chord
 # In log tempo: how far a step strays from the path's as a rule, and the most that it is heeded.
 _SPREAD, _LURCH = 0.24, 0.7
+_HURRYING = 1.4  # players linger far more than they hurry, so a miss counts more or less by this
 _LEEWAY, _REACH = 0.2, 0.4  # from the piece's tempo: for free, and from there to the full cost
 _BLUR, _MEMORY, _NATURAL_QUARTER = 0.02, 0.7, 0.6  # seconds
 _GAIN = 0.4  # the most that one step counts in its path's tempo
@@ -69,7 +70,8 @@ class Stepper:
         """A row a step, and a column a path."""
         self.misses = misses = self.paces[chord] - self.tempos
         scores: Floats = next(self._by_last).take(self.last, 1)
-        scores -= self.weights[chord] * np.log1p(misses * misses * self.sharpness[chord])
+        strays = np.minimum(misses * _HURRYING, misses / _HURRYING)
+        scores -= self.weights[chord] * np.log1p(strays * strays * self.sharpness[chord])
         return scores
 
     def take(self, chord: int, options: Ints, paths: Ints, picks: Ints) -> None:
