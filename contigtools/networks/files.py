@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from functools import cache
 from io import BytesIO
 from math import prod
 from typing import Any
@@ -51,6 +52,7 @@ def load(name: str, path: str | None = None) -> dict[str, Floats]:
         raise InputError("not a model that `make model` wrote", file=path) from None
 
 
+@cache
 def holds(name: str, path: str) -> bool:
     """Whether a file that `load` has read has that network too."""
     with np.load(path) as archive:

@@ -101,3 +101,11 @@ def test_a_repeat_is_drummed_twice_in_a_rehearsal_file(tmp_path):
     (rehearsal,) = tmp_path.glob("*.mid")
     assert strokes_in(rehearsal.read_bytes()) == [(0, 36), (1, 38), (2, 36), (3, 38)]
     assert len(list(tmp_path.glob("*Drums.musicxml"))) == 1
+
+
+def test_an_edited_rhythm_that_the_ticks_cannot_hold_moves_no_other_note():
+    table = written(b"X:1\nM:1/4\nL:1/8\nK:C\nV:1\nC2|D2|\nV:2 perc\nFc|F2|\n", "table").data
+    assert table.count(b"cc 8\n") == 1
+    score = written(table.replace(b"cc 8\n", b"cc 8.\n"), "musicxml").data
+    (piece,) = contigtools.read(score)
+    assert [note.onset / piece.ticks_per_quarter for note in piece.notes] == [0, 1]

@@ -8,7 +8,7 @@ import re
 from contigtools.formats.humdrum.escapes import escape, unescape
 from contigtools.formats.humdrum.syntax import ORNAMENTS
 from contigtools.music.piece import Head, SpanEnd
-from contigtools.music.rhythm import ticks_of
+from contigtools.music.rhythm import quarters_of, ticks_of
 
 _SPAN = re.compile(r"([(){}])([0-9]{1,18})")
 # Anything else would change the rhythm, pitch, ties or slurs of the kern token that it joins.
@@ -40,6 +40,8 @@ def parse_heads(cell: str, ticks_per_quarter: int, scale: int) -> tuple[Head, ..
         slurs, _, fingers = slurs.partition(":")
         written = ticks_of(rhythm, ticks_per_quarter) if rhythm else 0
         duration = int(ticks) * scale if ticks else written
+        if rhythm and duration == written and ticks_per_quarter % quarters_of(rhythm)[1]:
+            rhythm = ""  # an edit has made it finer than the ticks
         marks = unescape(marks)
         is_unpitched = "R" in marks and set(marks).isdisjoint(ORNAMENTS)
         if duration < 0 or is_unpitched or not _MARKS.fullmatch(marks):

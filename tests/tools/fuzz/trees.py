@@ -16,18 +16,19 @@ MEI = Vocabulary(
     ".//{*}body//*",
     "note chord rest space mRest multiRest mRpt mRpt2 multiRpt beatRpt halfmRpt tuplet tupletSpan "
     "graceGrp bTrem fTrem app del ossia measure staff layer section ending scoreDef staffGrp "
-    "staffDef keySig meterSig meterSigGrp tie slur hairpin octave tempo arpeg fermata mdiv tabGrp",
+    "staffDef keySig meterSig meterSigGrp tie slur hairpin octave tempo arpeg fermata mdiv tabGrp "
+    "harm fing fingGrp clef",
     "n dur dots num numbase oct pname accid tie grace staff layer tstamp tstamp2 startid endid "
     "copyof sameas tuplet slur count unit sig meter.count meter.unit trans.semi tab.course "
-    "tab.fret stem.mod unitdur beatdef mm right metcon",
-    "0 1 2 3 4 8 37 -1 1.5 1e9 99999 i t m1 s x c 3f 1m+2 9m+9 #a #b breve false rptboth ٣",
+    "tab.fret stem.mod unitdur beatdef mm right metcon loc shape",
+    "0 1 2 3 4 8 37 -1 1.5 1e9 99999 i t m1 s x c 3f 1m+2 9m+9 #a #b breve false rptboth perc C7 ٣",
 )
 MUSICXML = Vocabulary(
     ".//*",
     "note chord rest grace cue backup forward duration divisions voice staff staves dot tie tied "
     "time-modification actual-notes tuplet tremolo slur wedge pedal octave-shift sound metronome "
     "transpose chromatic alter octave fifths beats beat-type senza-misura measure part barline "
-    "repeat ending lyric offset unpitched measure-repeat multiple-rest",
+    "repeat ending lyric offset unpitched measure-repeat multiple-rest harmony degree fingering",
     "id number type implicit tempo direction times size print-object location new-page",
     "0 1 2 3 4 7 37 -1 -9 0.5 1.5 1e9 99999 nan 3+2 start stop single yes no backward 128th "
     "breve P1 H TAB ٣",

@@ -24,17 +24,30 @@ DAMAGE = {
 }
 ENDINGS = {"kern": "krn", "midi": "mid", "tsv": "csv"}
 OPTIONS = [{"stop": 0.5}] * 4 + [{"policy": "neural"}, {"policy": "neural", "piano": True}]
+LEAD_SHEET = b"""X:1
+M:3/4
+L:1/8
+K:F
+"F"!1!(F2 "Bbmaj7/D"!3![A2C2] c2-|"G7b9"c2 {d}B2) "C7"!4!!5!G2|]
+V:2 perc
+[Fg]g {c}!>![cg]g (3ccc-|c2 z2 F2|]
+"""
 
 
 def own_samples(format):
     cases = (Path(__file__).parents[2] / "cases").glob(f"*/*.{ENDINGS.get(format, format)}")
     samples = [path.read_bytes() for path in sorted(cases)]
     if format == "abc":
-        return samples + [tunes.random_tune(random.Random(seed)).encode() for seed in range(40)]
+        return (
+            samples
+            + [LEAD_SHEET] * 8
+            + [tunes.random_tune(random.Random(seed)).encode() for seed in range(40)]
+        )
     if format == "mei":
         return samples
     pieces = (random_piece(seed, voices=2, streams=seed % 2 == 1) for seed in range(20))
-    return samples + [bytes_of(piece, format) for piece in pieces]
+    lead_sheet = bytes_of(separated(reading.read(LEAD_SHEET, "sheet", "abc")[0]), format)
+    return samples + [bytes_of(piece, format) for piece in pieces] + [lead_sheet] * 8
 
 
 def damaged(format, samples, seed):
@@ -57,7 +70,7 @@ def try_seed(format, samples, seed):
 
 def check_notes(piece):
     assert all(max(map(abs, part.transposition)) < 100 for part in piece.parts.values())
-    for note in piece.notes:
+    for note in piece.notes + piece.drums:
         assert 0 <= note.onset <= note.onset + note.duration <= piece.length
         assert not note.heads or sum(head.duration for head in note.heads) == note.duration
         assert 0 <= note.pitch < 128
@@ -75,6 +88,8 @@ def check_output(piece, pick):
         back = reading.read(output, "back", to)[0]
     except InputError as error:
         raise AssertionError(f"{to} does not read back: {error}") from None
+    if piece.drums and to in ("table", "kern", "musicxml"):
+        assert len(back.drums) == len(piece.drums), to
     if to in ("table", "tsv"):
         assert values(back, "voice") == values(piece, "voice"), to
     elif to != "midi" and not any(piece.recorded.hands):
