@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from math import lcm
 
 from contigtools.music.meter import bar_quarters, beat_quarters
 from contigtools.music.rhythm import reduced, rhythm_of
@@ -22,6 +23,7 @@ def split_duration(
     else:
         fills_bar = bool(meter) and not offset and quarters == bar_quarters(meter)
         is_one_value = _odd_part(numerator) in (1, 3) and (fills_bar or not rest)
+        is_one_value &= not offset % _odd_part(ticks_per_quarter)  # else it is within a tuplet
     end, lengths = offset + duration, [duration]
     if not rest and (tie := _hidden_beat(offset, end, ticks_per_quarter, meter)):
         before = split_duration(offset, tie - offset, ticks_per_quarter, meter)
@@ -62,7 +64,7 @@ def _lengths(start: int, end: int, quarter: int, meter: str) -> Iterator[int]:
         first = min(end, start + -start % quarter)
     if end % plain:
         last = max(first, end - end % quarter)
-    yield from sorted(_tuplet_lengths(first - start, quarter))
+    yield from sorted(_tuplet_lengths(start, first, quarter))
     numerator, denominator = beat_quarters(meter)
     dotted_beat = numerator * quarter // denominator if numerator % 3 == 0 else 0
     while first < last:
@@ -76,11 +78,12 @@ def _lengths(start: int, end: int, quarter: int, meter: str) -> Iterator[int]:
             length = length // 2 if length % 2 == 0 else plain
         yield length
         first += length
-    yield from _tuplet_lengths(end - last, quarter)
+    yield from _tuplet_lengths(last, end, quarter)
 
 
-def _tuplet_lengths(duration: int, quarter: int) -> list[int]:
-    """Longest first: 5/6 of a quarter is 4/6 and 1/6."""
-    units, per_quarter = reduced(duration, quarter)
+def _tuplet_lengths(start: int, end: int, quarter: int) -> list[int]:
+    """Longest first: 5/6 of a quarter is 4/6 and 1/6, and an eighth among triplets 2/6 and 1/6."""
+    per_quarter = lcm(reduced(end - start, quarter)[1], _odd_part(reduced(start, quarter)[1]))
+    units = (end - start) * per_quarter // quarter
     bits = reversed(range(units.bit_length()))
     return [(quarter // per_quarter) << bit for bit in bits if units >> bit & 1]

@@ -27,3 +27,12 @@ from contigtools.notation.values import split_duration
 def test_a_note_is_tied_where_it_would_hide_a_beat(meter, start, length, rhythms):
     values = split_duration(int(12 * F(start)), int(12 * F(length)), 12, meter)
     assert " ".join(rhythm for _, rhythm in values) == rhythms
+
+
+@pytest.mark.parametrize("rest", [False, True])
+def test_what_starts_within_a_triplet_is_written_in_triplet_values(rest):
+    for start in 2, 4, 8, 10, 14, 16, 20:
+        for end in range(start + 2, 25, 2):
+            values = split_duration(start, end - start, 24, "2/4", rest)
+            assert sum(ticks for ticks, _ in values) == end - start
+            assert all(ticks % 3 for ticks, _ in values), (start, end)
