@@ -5,7 +5,7 @@
 # make corpus                     fetch the public corpora, unless CORPUS names a copy of them
 # make paper                      regenerate the paper's tables and figures
 # make model                      train the network; SCORES=dir fine-tunes it on your own scores
-#                                 NETWORK=ensembles or review starts there; piano, timing: that model
+#                                 NETWORK=review starts there; piano, timing: that model
 # make accuracy                   measure the default policy, or POLICY, on the test corpora
 # make bench                      time whole processes beside partitura; GROUPS selects some
 

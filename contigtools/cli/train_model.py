@@ -23,8 +23,8 @@ def command(
     output: Annotated[Path, Option("--output", "-o", help="The model to write, ending in .npz.")],
     corpus: Annotated[Path, Option(help="The folder that `make corpus` fills.")] = Path("corpus"),
     network: Annotated[
-        Literal["lines", "ensembles", "review", "timing", "piano"],
-        Option(help="The voices' model, from its first stage or a later one; beats; or hands."),
+        Literal["lines", "review", "timing", "piano"],
+        Option(help="The voices' model, from nothing or from its review on; beats; or hands."),
     ] = "lines",
     fine_tune: Annotated[
         Path | None,

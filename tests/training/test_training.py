@@ -11,7 +11,7 @@ from contigtools.separation.neural.features import CANDIDATES
 from contigtools.separation.neural.model import load_model, load_weights, shapes
 from contigtools.separation.neural.review.network import corrections
 from contigtools.separation.neural.scoring import draft
-from contigtools.training.lines.batches import Repertoire, Sampler, Shares
+from contigtools.training.lines.batches import BATCH_NOTES, Repertoire, Sampler, Shares
 from contigtools.training.lines.corpus import read_own_scores, repertoires
 from contigtools.training.lines.labels import labelled_performance
 from contigtools.training.lines.playing import play
@@ -39,7 +39,7 @@ def test_batches_link_notes_of_one_rank(scores, played):
         inputs, targets = draws.batch(is_late=number > 2)
         rows = np.flatnonzero((targets.successors >= 0) & (targets.successors < CANDIDATES))
         following = inputs.candidates[rows, targets.successors[rows]]
-        assert np.isfinite(inputs.notes).all()
+        assert len(inputs.notes) == BATCH_NOTES and np.isfinite(inputs.notes).all()
         assert len(set(following)) == len(rows) > 0.8 * len(inputs.notes)
         assert (targets.ranks[following] == targets.ranks[rows]).all()
 
@@ -107,6 +107,8 @@ def test_fine_tuning_is_seeded_and_gives_a_policy(scores, run, tmp_path):
     tuned, again = (load_model("scores", str(tmp_path / f"{name}.npz")).weights for name in "ab")
     assert np.array_equal(tuned["heads"], again["heads"])
     assert not np.array_equal(tuned["heads"], load_model("scores", None).weights["heads"])
+    untouched = load_model("ensembles", str(tmp_path / "a.npz")).weights  # none has five voices
+    assert np.array_equal(untouched["heads"], load_model("ensembles", None).weights["heads"])
     assert run("connect --policy a.npz scores/0.krn").stdout.count("**kern") == 2
 
 
@@ -118,10 +120,11 @@ def test_the_later_stages_give_a_model_and_go_on_after_an_interruption(tmp_path)
         (tmp_path / f"{seed}.krn").write_text(compose(seed, 6, 150).kern())
     run, start = Run(read_own_scores(tmp_path), 1, 2, tmp_path, print), load_weights("scores")
     first = run.first_network("ensembles", start)
-    assert "5.query" in first and not np.array_equal(first["heads"], start["heads"])
-    weights = run.finished("ensembles", first | run.review({"ensembles": first}))
+    review, count = run.review({"ensembles": first}), run.voice_count("scores")
+    weights = run.finished("ensembles", run.second_round("ensembles", first) | review | count)
+    assert not np.array_equal(weights["heads"], start["heads"])
     assert not np.array_equal(weights["review_in"], start["review_in"])
-    assert {name: array.shape for name, array in weights.items()} == shapes(96, 6)
+    assert {name: array.shape for name, array in weights.items()} == shapes(len(start["heads"]), 5)
     resumed = replace(run, corpus=[]).finished("ensembles", {})
     assert np.array_equal(resumed["confidence"], weights["confidence"])
 
@@ -134,15 +137,30 @@ def test_the_review_is_the_same_in_both_libraries_and_lowers_the_loss(scores):
     model, ops = load_model("scores", None), fitting.TorchOperations()
     tensors = {name: torch.from_numpy(array) for name, array in model.weights.items()}
     example = read_own_scores(scores)[0].training[2].mono
-    _, features, relatives = draft(*model, example.notes, example.voices).doubts()
+    first = draft(*model, example.notes, example.voices)
+    _, features, relatives = first.doubts(first.chances())
     theirs = corrections(ops, tensors, torch.from_numpy(features), fitting.indices(relatives))
     assert np.allclose(
         corrections(Operations(), model.weights, features, relatives), theirs, atol=0.1
     )
 
-    cases = [reviewing.case_of(model, example)]
+    cases = list(reviewing.cases_of(model, example))
     learned = reviewing.train(cases, np.random.default_rng(0), 20, scores / "run", print)
     assert reviewing.loss(ops, {n: torch.from_numpy(w) for n, w in learned.items()}, cases) < 0
+
+
+def test_cutting_a_draft_into_cases_leaves_no_note_with_only_some_of_its_links(scores, monkeypatch):
+    pytest.importorskip("torch", reason="needs the train extra")
+    from contigtools.training.lines import reviewing
+
+    def totals(links_a_case):
+        monkeypatch.setattr(reviewing, "CASE_LINKS", links_a_case)
+        cases = reviewing.cases_of(load_model("performances", None), example)
+        sums = [np.bincount(case.ends.ravel(), case.shares.ravel()) for case in cases]
+        return {total for total in np.concatenate(sums).round(6) if total}
+
+    example = play(read_own_scores(scores)[0].training[2].mono, np.random.default_rng(0))
+    assert set() < totals(10) < totals(10_000)
 
 
 def test_without_performances_their_confidence_is_fitted_on_played_scores(tmp_path):

@@ -83,9 +83,8 @@ class Draft(NamedTuple):
             notes, candidates, horizons, links, ending, starting, ranks, shared, self.is_strict
         )
 
-    def doubts(self) -> review.Doubts:
-        ranks = np.exp(self.ranks)
-        return review.describe_doubts(self.notes, self.candidates, self.chances(), ranks)
+    def doubts(self, chances: review.Chances) -> review.Doubts:
+        return review.describe_doubts(self.notes, self.candidates, chances, np.exp(self.ranks))
 
 
 def score(weights: Weights, tables: network.Tables, notes: Notes, voices: int) -> Scores:
@@ -122,7 +121,8 @@ def reviewed(weights: Weights, first: Draft) -> Scores:
     parts = -(-count // REVIEWED)
     for start, stop in pairwise(count * part // parts for part in range(parts + 1)):
         low, high = max(start - REVIEW_MARGIN, 0), min(stop + REVIEW_MARGIN, count)
-        (rows, columns), *described = (first.stretch(low, high) if parts > 1 else first).doubts()
+        part = first.stretch(low, high) if parts > 1 else first
+        (rows, columns), *described = part.doubts(part.chances())
         if len(rows):
             changes, rows = review.corrections(Operations(), weights, *described), rows + low
             links[rows, columns] += changes * ((start <= rows) & (rows < stop))

@@ -15,6 +15,7 @@ from contigtools.training.lines.variation import vary
 
 STRETCH = 24 * BLOCK
 BATCH_NOTES = 6 * STRETCH
+THICKEST = 7  # voices; pieces of more are too few to be drawn yet more often
 UNKNOWN = -100  # a target that the loss ignores
 
 
@@ -31,6 +32,7 @@ class Repertoire(NamedTuple):
     examples: list[Example]
     shares: Shares
     boldness: float  # see `vary`
+    thick_first: bool = False  # whether pieces of many voices are drawn more often
 
 
 class Targets(NamedTuple):
@@ -48,6 +50,8 @@ class Sampler:
         shares = []
         for kind in repertoires:
             sizes = np.sqrt([len(example) for example in kind.examples])
+            if kind.thick_first:
+                sizes *= np.minimum([example.voices for example in kind.examples], THICKEST) ** 3
             shares.append(np.outer(kind.shares, sizes / sizes.sum()))
         self.early_bounds, self.late_bounds = np.hstack(shares).cumsum(1)
 
@@ -59,7 +63,7 @@ class Sampler:
         inputs: list[Inputs] = []
         targets = []
         size = 0
-        while size < BATCH_NOTES - STRETCH // 2:
+        while size < BATCH_NOTES:  # exactly, as a compiled network needs
             example, boldness = self.example(is_late)
             length = int(self.random.integers(800, 2000))
             first = self.random.integers(max(1, len(example) - length))
@@ -69,7 +73,7 @@ class Sampler:
                 self.random.integers(-STRETCH // 3, max(1, len(example) - STRETCH * 2 // 3))
             )
             start = max(0, min(start, len(example) - STRETCH))
-            stop = min(len(example), start + STRETCH)
+            stop = min(len(example), start + min(STRETCH, BATCH_NOTES - size))
             stretch = Description(example.notes, example.voices).inputs(start, stop, CANDIDATES)
             targets.append(_targets(example, stretch, start, stop))
             inputs.append(stretch._replace(candidates=stretch.candidates + size))

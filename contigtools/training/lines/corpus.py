@@ -10,7 +10,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,8 @@ HELD_OUT_POLISH = (
     "|szczurowski|virchi|volckmer)"
 )
 
+Use = Literal["first", "second", "review"]
+
 
 class Kind(NamedTuple):
     name: str
@@ -61,50 +63,61 @@ OWN_SCORES = Kind("own scores", "", "", 0.5)
 # What each network trains on.
 SHARES = {
     SCORES: {
-        "fugues": Shares(0, 16),
+        "fugues": Shares(1, 16),
         "inventions": Shares(1, 5),
-        "chorales": Shares(14, 20),
-        "quartets": Shares(47, 39),
-        "josquin": Shares(18, 10),
-        "palestrina": Shares(20, 10),
+        "chorales": Shares(11, 19),
+        "quartets": Shares(52, 41),
+        "josquin": Shares(11, 6),
+        "palestrina": Shares(13, 7),
+        "choirs": Shares(11, 6),
     },
     PERFORMANCES: {
-        "fugues": Shares(0, 22),
-        "inventions": Shares(3, 8),
-        "performed": Shares(0, 25),
-        "chorales": Shares(12, 6),
-        "quartets": Shares(45, 19),
-        "josquin": Shares(17, 9),
-        "palestrina": Shares(23, 11),
+        "fugues": Shares(6, 24),
+        "inventions": Shares(4, 8),
+        "performed": Shares(2, 25),
+        "chorales": Shares(8, 5),
+        "quartets": Shares(42, 20),
+        "josquin": Shares(12, 6),
+        "palestrina": Shares(14, 6),
+        "choirs": Shares(12, 6),
     },
     ENSEMBLES: {
         "fugues": Shares(1, 1),
-        "josquin": Shares(15, 8),
-        "palestrina": Shares(42, 28),
-        "choirs": Shares(14, 30),
-        "ensembles": Shares(28, 33),
+        "quartets": Shares(7, 2),
+        "josquin": Shares(14, 8),
+        "palestrina": Shares(38, 36),
+        "choirs": Shares(20, 25),
+        "ensembles": Shares(20, 28),
     },
+}
+# A second round has only the textures that the network will be given, which few quartets are.
+SECOND_SHARES = {
+    ENSEMBLES: {
+        "josquin": Shares(13, 8),
+        "palestrina": Shares(42, 30),
+        "choirs": Shares(18, 30),
+        "ensembles": Shares(27, 32),
+    }
 }
 # The review learns from mistakes, so it gets less of what a network knows by heart.
 REVIEWED = {
     SCORES: {
-        "fugues": 4,
-        "inventions": 2,
-        "chorales": 15,
-        "quartets": 25,
-        "josquin": 12,
-        "palestrina": 18,
-        "choirs": 22,
-        "ensembles": 3,
+        "fugues": 2,
+        "inventions": 1,
+        "chorales": 5,
+        "quartets": 36,
+        "josquin": 14,
+        "palestrina": 20,
+        "choirs": 18,
+        "ensembles": 4,
     },
     PERFORMANCES: {
-        "fugues": 20,
-        "inventions": 6,
-        "performed": 5,
-        "chorales": 8,
-        "quartets": 22,
-        "josquin": 6,
-        "palestrina": 6,
+        "fugues": 4,
+        "inventions": 2,
+        "chorales": 3,
+        "quartets": 45,
+        "josquin": 12,
+        "palestrina": 14,
         "choirs": 20,
     },
 }
@@ -143,20 +156,20 @@ def read_own_scores(folder: Path) -> list[Collection]:
     return [collection]
 
 
-def repertoires(corpus: list[Collection], network: str, reviewed: bool = False) -> list[Repertoire]:
-    """What a network trains on, or drafts for the review to train on."""
+def repertoires(corpus: list[Collection], network: str, use: Use = "first") -> list[Repertoire]:
+    """What a network trains on in a round, or drafts for the review to train on."""
     found, mono_share = [], MONO_SHARES[network == PERFORMANCES]
     for kind, training, _ in corpus:
         usable = [
-            pair
-            for pair in training
-            if network == PERFORMANCES or _is_for(network, pair.mono)  # it can play any score
+            pair for pair in training if network == PERFORMANCES or pair.mono.notes.played is None
         ]
-        if usable and (shares := _shares(kind, network, reviewed)):
+        if use == "second" and network != PERFORMANCES:  # which can play any score
+            usable = [pair for pair in usable if _is_for(network, pair.mono)]
+        if usable and (shares := _shares(kind, network, use)):
             mono, written = [pair.mono for pair in usable], [pair.written for pair in usable]
             for examples, part in (mono, mono_share), (written, 1 - mono_share):
                 parts = Shares(shares.early * part, shares.late * part)
-                found.append(Repertoire(examples, parts, kind.boldness))
+                found.append(Repertoire(examples, parts, kind.boldness, network == ENSEMBLES))
     return found
 
 
@@ -166,8 +179,6 @@ def validation_sets(corpus: list[Collection], network: str) -> dict[str, list[Ex
         usable = [
             pair for pair in held_out if _shares(kind, network) and _is_for(network, pair.mono)
         ]
-        if network == SCORES:  # it trains on thicker textures too, but is not given them
-            usable = [pair for pair in usable if pair.mono.voices < MANY_VOICES]
         if usable:
             sets[kind.name] = [pair.mono for pair in usable]
         if any(len(pair.written) > 1.01 * len(pair.mono) for pair in usable):
@@ -175,18 +186,18 @@ def validation_sets(corpus: list[Collection], network: str) -> dict[str, list[Ex
     return sets
 
 
-def _shares(kind: Kind, network: str, reviewed: bool = False) -> Shares | None:
+def _shares(kind: Kind, network: str, use: Use = "first") -> Shares | None:
     if kind == OWN_SCORES:
         return Shares(1, 1)
-    if reviewed and network in REVIEWED:
+    if use == "review" and network in REVIEWED:
         return Shares(0, REVIEWED[network].get(kind.name, 0))
-    return SHARES[network].get(kind.name)
+    return (SHARES | SECOND_SHARES if use == "second" else SHARES)[network].get(kind.name)
 
 
 def _is_for(network: str, example: Example) -> bool:
     if example.notes.played is not None:
         return network == PERFORMANCES
-    return network == SCORES or (network == ENSEMBLES and example.voices >= MANY_VOICES)
+    return network == (ENSEMBLES if example.voices >= MANY_VOICES else SCORES)
 
 
 def fingerprint(corpus: list[Collection], *settings: object) -> str:

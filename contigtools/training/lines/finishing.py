@@ -12,7 +12,7 @@ from contigtools.separation.neural import confidence, counting
 from contigtools.separation.neural.decoding import decode
 from contigtools.separation.neural.model import Model
 from contigtools.separation.neural.scoring import score
-from contigtools.training.fitting import TorchOperations
+from contigtools.training.fitting import TorchOperations, initial_weights
 from contigtools.training.lines.batches import Sampler
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import note_values
@@ -25,18 +25,21 @@ from contigtools.training.lines.variation import (
 )
 from contigtools.training.regression import logistic_weights
 
-COUNT_PIECES = 12_000
 COUNT_PASSES = (2000, 500)  # for scores, and for performances, of which few are real
 MOST_COUNTS = 48
+LONGEST_PLAYED = 2500  # notes of a score, since playing takes time
 LINKS_A_KIND = 20_000  # each kind of held-out music weighs as much as this many links
 
 
-def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
+def fit_counting(sampler: Sampler, pieces: int) -> dict[str, Floats]:
     """Learn to tell the number of parts, from whole, varied pieces."""
     random = sampler.random
+    weights = initial_weights(counting.SHAPES, random)
     rows, owners, answers = [], [], []
-    for owner in range(COUNT_PIECES):
+    for owner in range(pieces):
         example = sampler.example(is_late=True)[0]
+        if sampler.played:
+            example = example.select(slice(-LONGEST_PLAYED, None)).ordered()
         if sampler.played or random.random() < 0.4:
             example = vary(example, random, 0, sampler.played)
         if example.voices > 1 and random.random() < 0.04:  # a solo or a duet
@@ -65,11 +68,12 @@ def fit_counting(weights: dict[str, Floats], sampler: Sampler) -> None:
     passes = COUNT_PASSES[sampler.played]
     for step in range(passes):
         logits = counting.count_logits(ops, tensors, inputs).double()
-        totals = logits.new_zeros(COUNT_PIECES).index_add(0, owner_of, logits.exp())
+        totals = logits.new_zeros(pieces).index_add(0, owner_of, logits.exp())
         (totals.log() - logits[answers]).mean().backward()
         optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / passes)
         optimiser.step()
         optimiser.zero_grad()
+    return weights
 
 
 def fit_confidence(model: Model, held_out: Iterable[list[Example]]) -> None:
@@ -82,7 +86,7 @@ def fit_confidence(model: Model, held_out: Iterable[list[Example]]) -> None:
         size = sum(len(is_right) for _, is_right in links)
         importance.append(np.full(size, LINKS_A_KIND / size))
     cases = map(np.concatenate, (rows, outcomes, importance))
-    model.weights["confidence"][:] = logistic_weights(*cases)
+    model.weights["confidence"] = logistic_weights(*cases).astype(np.float32)
 
 
 def judged_links(model: Model, example: Example) -> tuple[Floats, Floats]:

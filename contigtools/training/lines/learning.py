@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -15,6 +17,7 @@ from contigtools.training.lines.batches import UNKNOWN, Sampler, Targets
 
 RANK_LOSS = 0.7
 EARLY_SHARE = 0.875  # of the steps; see `batches.Shares`
+LONG_RUN = 5000  # steps from which it pays to compile, which needs a C++ compiler
 
 
 def first_weights(shapes: Shapes, seed: int) -> dict[str, Floats]:
@@ -38,13 +41,24 @@ def deepened(weights: Weights, layers: int, seed: int) -> dict[str, Floats]:
     }
 
 
-def batch_loss(ops: TorchOperations, sampler: Sampler, weights: Weights, progress: float) -> Array:
-    arrays, answers = sampler.batch(is_late=progress >= EARLY_SHARE)
-    inputs, tables = tensors(arrays), network.tables(ops, weights)
+def outputs_of(ops: TorchOperations, weights: Weights, inputs: Inputs) -> Outputs:
+    tables = network.tables(ops, weights)
     with quick_precision():
         outputs = network.forward(ops, weights, tables, inputs)
-    outputs = Outputs(*(logits.float() for logits in outputs))
-    return _loss(outputs, inputs, Targets(*map(indices, answers)))
+    return Outputs(*(logits.float() for logits in outputs))
+
+
+def loss_for(sampler: Sampler, steps: int) -> Callable[[Weights, float], Array]:
+    """For a `Trainer` that takes so many steps."""
+    ops = TorchOperations()
+    forward = torch.compile(outputs_of, dynamic=False) if steps >= LONG_RUN else outputs_of
+
+    def batch_loss(weights: Weights, progress: float) -> Array:
+        arrays, answers = sampler.batch(is_late=progress >= EARLY_SHARE)
+        inputs = tensors(arrays)
+        return _loss(forward(ops, weights, inputs), inputs, Targets(*map(indices, answers)))
+
+    return batch_loss
 
 
 def tensors(arrays: Inputs) -> Inputs:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +13,14 @@ import numpy as np
 
 from contigtools.networks import files
 from contigtools.networks.layers import Floats, count_layers
-from contigtools.separation.neural import counting, network
+from contigtools.separation.neural import network
 from contigtools.separation.neural.costs import Costs
-from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, Model, shapes
+from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, Model
 from contigtools.streams.saving import save
-from contigtools.training.fitting import TorchOperations, Trainer, initial_weights
+from contigtools.training.fitting import Trainer
 from contigtools.training.lines import finishing, learning, reviewing, weighing
 from contigtools.training.lines.batches import Sampler, Shares
-from contigtools.training.lines.corpus import Collection, repertoires, validation_sets
+from contigtools.training.lines.corpus import Collection, Use, repertoires, validation_sets
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.validation import measure
 from contigtools.training.lines.variation import restage
@@ -28,23 +29,24 @@ Trained = dict[str, Floats]
 
 
 class Recipe(NamedTuple):
+    width: int
     layers: int
     steps: int
     learning_rate: float
-    dropout: float
+    second_steps: int  # at half that rate, on the textures that it will be given
     review_notes: int  # that it drafts, for the review to learn from
     costs: Costs  # where their fitting starts
 
 
-WIDTH = 96
 _PLAIN = Costs(rank=0.2, rank_doubt=0.1, leap=0.2, overlap=15, imitation=10, exposition=0.4)
 _WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
 RECIPES = {
-    SCORES: Recipe(4, 32_000, 0.006, 0.06, 1_500_000, _PLAIN),
-    ENSEMBLES: Recipe(6, 8000, 0.004, 0.06, 600_000, _WITH_HABITS),  # goes on from that for scores
-    PERFORMANCES: Recipe(6, 20_000, 0.006, 0.03, 900_000, _PLAIN),
+    SCORES: Recipe(64, 3, 14_000, 0.007, 7000, 3_000_000, _PLAIN),
+    ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 5000, 1_800_000, _WITH_HABITS),
+    PERFORMANCES: Recipe(64, 6, 7000, 0.005, 0, 1_300_000, _PLAIN),  # from the first for scores
 }
-REVIEW_STEPS = 6000
+REVIEW_STEPS = 8000
+COUNT_PIECES = 12_000
 TUNING_STEPS, TUNING_RATE = 1000, 0.001
 THICK_SHARE = 0.25  # of the ensembles' repertoire, added to that which teaches counting
 
@@ -60,31 +62,49 @@ class Run:
     report: Callable[[str], None]
 
     def first_network(self, name: str, start: Trained | None = None) -> Trained:
-        """With its voice count; from nothing, or from a shallower one."""
+        """From nothing, or from a shallower one."""
 
         def train(checkpoint: Path) -> Trained:
             recipe = RECIPES[name]
             if start:
-                weights = start | learning.deepened(start, recipe.layers, self.seed)
+                weights = learning.deepened(start, recipe.layers, self.seed)
             else:
-                weights = learning.first_weights(shapes(WIDTH, recipe.layers), self.seed)
-                self._learn_to_count(name, weights)
-            self._train(name, recipe, weights, checkpoint)
+                sizes = network.shapes(recipe.width, recipe.layers)
+                weights = learning.first_weights(sizes, self.seed)
+            self._train(name, "first", weights, recipe.steps, recipe.learning_rate, checkpoint)
             return weights
 
         return self._stage(name, train)
 
+    def voice_count(self, name: str) -> Trained:
+        def fit(_: Path) -> Trained:
+            training, random = repertoires(self.corpus, name), np.random.default_rng(self.seed)
+            if name == SCORES:
+                for kind in repertoires(self.corpus, ENSEMBLES):
+                    training.append(kind._replace(shares=Shares(0, THICK_SHARE * kind.shares.late)))
+            sampler = Sampler(training, random, name == PERFORMANCES)
+            return finishing.fit_counting(sampler, self._share_of(COUNT_PIECES, name))
+
+        return self._stage(f"{name}-count", fit)
+
+    def second_round(self, name: str, weights: Trained) -> Trained:
+        def train(checkpoint: Path) -> Trained:
+            steps, rate = RECIPES[name].second_steps, RECIPES[name].learning_rate / 2
+            self._train(name, "second", weights, steps, rate, checkpoint)
+            return weights
+
+        return self._stage(f"{name}-second", train) if RECIPES[name].second_steps else weights
+
     def review(self, firsts: dict[str, Trained]) -> Trained:
-        """One for all the first networks."""
+        """One for all the first networks: with only one's drafts, it learns their pieces."""
 
         def train(checkpoint: Path) -> Trained:
             random, steps = np.random.default_rng(self.seed), self.steps or REVIEW_STEPS
             pool: list[reviewing.Case] = []
             for name, weights in firsts.items():
-                sampler = Sampler(
-                    repertoires(self.corpus, name, True), random, name == PERFORMANCES
-                )
-                notes = RECIPES[name].review_notes * min(steps / REVIEW_STEPS, 1)
+                music = repertoires(self.corpus, name, "review")
+                notes = self._share_of(RECIPES[name].review_notes, name)
+                sampler = Sampler(music, random, name == PERFORMANCES)
                 pool += reviewing.cases(Model.of(weights), sampler, notes)
             return reviewing.train(pool, random, steps, checkpoint, partial(self._say, "review"))
 
@@ -105,8 +125,7 @@ class Run:
         """A finished model, with its first network trained further."""
 
         def tune(checkpoint: Path) -> Trained:
-            recipe = RECIPES[name]._replace(steps=TUNING_STEPS, learning_rate=TUNING_RATE)
-            self._train(name, recipe, weights, checkpoint)
+            self._train(name, "second", weights, TUNING_STEPS, TUNING_RATE, checkpoint)
             return self._calibrated(name, Model.of(weights), validation_sets(self.corpus, name))
 
         return self._stage(name, tune)
@@ -117,25 +136,21 @@ class Run:
             save(path, files.to_bytes({name: make(path.with_suffix(".checkpoint"))}))
         return files.load(name, str(path))
 
-    def _train(self, name: str, recipe: Recipe, weights: Trained, checkpoint: Path) -> None:
-        if not (training := repertoires(self.corpus, name)):
+    def _train(
+        self, name: str, use: Use, weights: Trained, steps: int, rate: float, checkpoint: Path
+    ) -> None:
+        if not (training := repertoires(self.corpus, name, use)):
             return
         sampler = Sampler(training, np.random.default_rng(self.seed), name == PERFORMANCES)
-        learned = {key: weights[key] for key in network.shapes(WIDTH, count_layers(weights))}
-        Trainer(learned, recipe.learning_rate, sampler.random, tables=["places"]).run(
-            partial(learning.batch_loss, TorchOperations(recipe.dropout, sampler.random), sampler),
-            self.steps or recipe.steps,
-            checkpoint,
-            partial(self._say, name),
+        names = network.shapes(len(weights["heads"]), count_layers(weights))
+        learned, steps = {key: weights[key] for key in names}, self.steps or steps
+        Trainer(learned, rate, sampler.random, tables=["places"]).run(
+            learning.loss_for(sampler, steps), steps, checkpoint, partial(self._say, name)
         )
 
-    def _learn_to_count(self, name: str, weights: Trained) -> None:
-        training, random = repertoires(self.corpus, name), np.random.default_rng(self.seed)
-        if name == SCORES:
-            for kind in repertoires(self.corpus, ENSEMBLES):
-                training.append(kind._replace(shares=Shares(0, THICK_SHARE * kind.shares.late)))
-        weights.update(initial_weights(counting.SHAPES, random))
-        finishing.fit_counting(weights, Sampler(training, random, name == PERFORMANCES))
+    def _share_of(self, amount: int, name: str) -> int:
+        """Of a stage's data: a run of fewer steps needs less."""
+        return ceil(amount * min(self.steps / RECIPES[name].steps, 1)) if self.steps else amount
 
     def _played_scores(self) -> dict[str, list[Example]]:
         """Held-out music for a corpus that has no performances."""

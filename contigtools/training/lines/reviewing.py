@@ -21,32 +21,39 @@ from contigtools.training.lines.examples import Example
 from contigtools.training.lines.variation import restage
 
 LONGEST = 2000  # notes of a piece
-BATCH_LINKS = 5000
+CASE_LINKS, BATCH_LINKS = 300, 4000
 LEARNING_RATE, DROPOUT = 0.004, 0.05
 
 
 class Case(NamedTuple):
-    """The doubtful links of one draft, a row each."""
+    """Some doubtful links in a row, from one draft."""
 
     features: Any
     relatives: Any
     ends: Any  # its two notes, numbered apart
-    shares: Any  # its probability from each of them
+    shares: Any  # its probability from each of them; 0 where the case lacks some of its rivals
     is_true: Any
 
 
-def case_of(model: Model, example: Example) -> Case:
+def cases_of(model: Model, example: Example) -> Iterator[Case]:
+    """Short ones, so that a batch mixes many pieces."""
     first = draft(*model, example.notes, example.voices)
-    (cells, features, relatives), chances = first.doubts(), first.chances()
+    chances = first.chances()
+    cells, features, relatives = first.doubts(chances)
     before, after = cells[0], first.candidates[cells]
-    ends = np.unique(np.stack([before, len(example) + after], 1), return_inverse=True)[1]
-    return Case(
-        features.astype(np.float16, order="C"),
-        relatives.astype(np.int32),
-        ends.reshape(-1, 2).astype(np.int32),
-        np.stack([chances.as_successor[cells], chances.as_predecessor[cells]], 1),
-        predecessors(example.parts)[after] == before,
-    )
+    ends = np.stack([before, len(example) + after], 1)
+    shares = np.stack([chances.as_successor[cells], chances.as_predecessor[cells]], 1)
+    is_true, rivals = predecessors(example.parts)[after] == before, np.bincount(ends.ravel())
+    for start in range(0, len(ends), CASE_LINKS):
+        rows = slice(start, start + CASE_LINKS)
+        _, own, counts = np.unique(ends[rows], return_inverse=True, return_counts=True)
+        yield Case(
+            features[rows].astype(np.float16, order="C"),
+            (relatives[rows] - start).clip(-1, CASE_LINKS).astype(np.int16),
+            own.reshape(-1, 2).astype(np.int16),
+            shares[rows] * (counts[own].reshape(-1, 2) == rivals[ends[rows]]),
+            is_true[rows],
+        )
 
 
 def cases(model: Model, sampler: Sampler, notes: float) -> Iterator[Case]:
@@ -58,8 +65,7 @@ def cases(model: Model, sampler: Sampler, notes: float) -> Iterator[Case]:
         example = example.select(slice(first, first + LONGEST)).ordered()
         example = restage(example, random, sampler.played)
         notes -= len(example)
-        if len((case := case_of(model, example)).features):
-            yield case
+        yield from cases_of(model, example)
 
 
 def train(
@@ -83,7 +89,8 @@ def loss(ops: TorchOperations, weights: Weights, batch: list[Case]) -> Array:
     """The cross-entropy of each note's successor and predecessor, less that of the drafts."""
     count, rows, ends, shifted = sum(len(case.features) for case in batch), 0, 0, []
     for case in batch:
-        relatives = np.where(case.relatives < len(case.features), case.relatives + rows, count)
+        is_inside = (case.relatives >= 0) & (case.relatives < len(case.features))
+        relatives = np.where(is_inside, case.relatives + rows, count)
         shifted.append(case._replace(relatives=relatives, ends=case.ends + ends))
         rows, ends = rows + len(case.features), ends + int(case.ends.max()) + 1
     whole = Case(*map(np.concatenate, zip(*shifted, strict=True)))
@@ -93,4 +100,5 @@ def loss(ops: TorchOperations, weights: Weights, batch: list[Case]) -> Array:
     totals = added.new_full((ends,), 1 + 1e-4).index_add(
         0, indices(whole.ends).ravel(), added.ravel()
     )
-    return totals.log().sum() - 2 * changes[torch.from_numpy(whole.is_true)].sum()
+    answers = (whole.shares > 0).sum(1, np.float32) * whole.is_true
+    return totals.log().sum() - changes @ torch.from_numpy(answers)

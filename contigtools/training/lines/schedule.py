@@ -15,7 +15,7 @@ from contigtools.training.lines.corpus import Collection, fingerprint
 from contigtools.training.lines.recipe import RECIPES, Run, Trained
 from contigtools.training.provenance import commit
 
-Start = Literal["lines", "ensembles", "review", "tuning"]
+Start = Literal["lines", "review", "tuning"]
 
 
 def model_file(
@@ -34,9 +34,8 @@ def model_file(
         if start == "tuning":
             models = pool.map(run.tuned, RECIPES, map(load_weights, RECIPES))
         else:
-            firsts = _first_networks(pool, run, start)
-            review = pool.submit(run.review, firsts).result()
-            models = pool.map(run.finished, RECIPES, [firsts[name] | review for name in RECIPES])
+            ready = _from_nothing(pool, run) if start == "lines" else _reviewed_anew(pool, run)
+            models = pool.map(run.finished, RECIPES, ready)
         networks = dict(zip(RECIPES, models, strict=True))
     data = [kind.name for kind, _, _ in corpus]
     model = files.to_bytes(networks, commit=code, seed=seed, steps=steps, data=data, start=start)
@@ -44,10 +43,22 @@ def model_file(
     return model
 
 
-def _first_networks(pool: ProcessPoolExecutor, run: Run, start: Start) -> dict[str, Trained]:
-    names = SCORES, PERFORMANCES
-    made = pool.map(run.first_network, names) if start == "lines" else map(load_weights, names)
-    firsts = dict(zip(names, made, strict=True))
-    if start == "review":
-        return firsts | {ENSEMBLES: load_weights(ENSEMBLES)}
-    return firsts | {ENSEMBLES: pool.submit(run.first_network, ENSEMBLES, firsts[SCORES]).result()}
+def _from_nothing(pool: ProcessPoolExecutor, run: Run) -> list[Trained]:
+    """The review learns from the first round, whose networks know less music by heart."""
+    ensembles = pool.submit(run.first_network, ENSEMBLES)
+    firsts = {SCORES: pool.submit(run.first_network, SCORES).result()}
+    performances = pool.submit(run.first_network, PERFORMANCES, firsts[SCORES])
+    written, played = pool.map(run.voice_count, (SCORES, PERFORMANCES))
+    firsts |= {ENSEMBLES: ensembles.result(), PERFORMANCES: performances.result()}
+    review = pool.submit(run.review, firsts)
+    seconds = pool.map(run.second_round, RECIPES, [firsts[name] for name in RECIPES])
+    return [
+        weights | review.result() | (played if name == PERFORMANCES else written)
+        for name, weights in zip(RECIPES, seconds, strict=True)
+    ]
+
+
+def _reviewed_anew(pool: ProcessPoolExecutor, run: Run) -> list[Trained]:
+    firsts = {name: load_weights(name) for name in RECIPES}
+    review = pool.submit(run.review, firsts).result()
+    return [weights | review for weights in firsts.values()]
