@@ -17,7 +17,7 @@ from contigtools.training.lines.batches import UNKNOWN, Sampler, Targets
 
 RANK_LOSS = 0.7
 EARLY_SHARE = 0.875  # of the steps; see `batches.Shares`
-LONG_RUN = 5000  # steps from which it pays to compile, which needs a C++ compiler
+LONG_RUN = 4000  # steps from which it pays to compile, which needs a C++ compiler
 
 
 def first_weights(shapes: Shapes, seed: int) -> dict[str, Floats]:

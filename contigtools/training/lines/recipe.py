@@ -43,7 +43,7 @@ _WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
 RECIPES = {
     SCORES: Recipe(64, 3, 14_000, 0.007, 7000, 3_000_000, _PLAIN),
     ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 5000, 1_800_000, _WITH_HABITS),
-    PERFORMANCES: Recipe(64, 6, 7000, 0.005, 0, 1_300_000, _PLAIN),  # from the first for scores
+    PERFORMANCES: Recipe(64, 6, 7000, 0.005, 4000, 1_300_000, _PLAIN),  # from the first for scores
 }
 REVIEW_STEPS = 8000
 COUNT_PIECES = 12_000
@@ -93,7 +93,7 @@ class Run:
             self._train(name, "second", weights, steps, rate, checkpoint)
             return weights
 
-        return self._stage(f"{name}-second", train) if RECIPES[name].second_steps else weights
+        return self._stage(f"{name}-second", train)
 
     def review(self, firsts: dict[str, Trained]) -> Trained:
         """One for all the first networks: with only one's drafts, it learns their pieces."""
