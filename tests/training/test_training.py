@@ -5,6 +5,7 @@ import pytest
 
 from contigtools.errors import InputError
 from contigtools.music.piece import Note, Piece
+from contigtools.networks import files
 from contigtools.networks.layers import Operations
 from contigtools.separation.neural import network
 from contigtools.separation.neural.features import CANDIDATES
@@ -121,12 +122,23 @@ def test_the_later_stages_give_a_model_and_go_on_after_an_interruption(tmp_path)
     run, start = Run(read_own_scores(tmp_path), 1, 2, tmp_path, print), load_weights("scores")
     first = run.first_network("ensembles", start)
     review, count = run.review({"ensembles": first}), run.voice_count("scores")
-    weights = run.finished("ensembles", run.second_round("ensembles", first) | review | count)
+    weights = run.finished("ensembles", first | review | count)
     assert not np.array_equal(weights["heads"], start["heads"])
     assert not np.array_equal(weights["review_in"], start["review_in"])
     assert {name: array.shape for name, array in weights.items()} == shapes(len(start["heads"]), 5)
     resumed = replace(run, corpus=[]).finished("ensembles", {})
     assert np.array_equal(resumed["confidence"], weights["confidence"])
+
+
+def test_a_second_round_goes_half_way_to_its_result(scores, tmp_path):
+    pytest.importorskip("torch", reason="needs the train extra")
+    from contigtools.training.lines.recipe import Run
+
+    first = load_weights("scores")
+    mean = Run(read_own_scores(scores), 1, 5, tmp_path, print).second_round("scores", first)
+    second = files.load("scores-second", str(tmp_path / "scores-second.npz"))
+    assert not np.array_equal(second["heads"], first["heads"])
+    assert np.allclose(mean["heads"] - first["heads"], second["heads"] - mean["heads"], atol=1e-6)
 
 
 def test_the_review_is_the_same_in_both_libraries_and_lowers_the_loss(scores):

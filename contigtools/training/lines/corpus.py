@@ -90,15 +90,6 @@ SHARES = {
         "ensembles": Shares(20, 28),
     },
 }
-# A second round has only the textures that the network will be given, which few quartets are.
-SECOND_SHARES = {
-    ENSEMBLES: {
-        "josquin": Shares(13, 8),
-        "palestrina": Shares(42, 30),
-        "choirs": Shares(18, 30),
-        "ensembles": Shares(27, 32),
-    }
-}
 # The review learns from mistakes, so it gets less of what a network knows by heart.
 REVIEWED = {
     SCORES: {
@@ -191,7 +182,7 @@ def _shares(kind: Kind, network: str, use: Use = "first") -> Shares | None:
         return Shares(1, 1)
     if use == "review" and network in REVIEWED:
         return Shares(0, REVIEWED[network].get(kind.name, 0))
-    return (SHARES | SECOND_SHARES if use == "second" else SHARES)[network].get(kind.name)
+    return SHARES[network].get(kind.name)
 
 
 def _is_for(network: str, example: Example) -> bool:

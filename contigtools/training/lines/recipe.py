@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
@@ -42,7 +43,7 @@ _PLAIN = Costs(rank=0.2, rank_doubt=0.1, leap=0.2, overlap=15, imitation=10, exp
 _WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
 RECIPES = {
     SCORES: Recipe(64, 3, 14_000, 0.007, 7000, 3_000_000, _PLAIN),
-    ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 5000, 1_800_000, _WITH_HABITS),
+    ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 0, 1_800_000, _WITH_HABITS),  # too few pieces for more
     PERFORMANCES: Recipe(64, 6, 7000, 0.005, 4000, 1_300_000, _PLAIN),  # from the first for scores
 }
 REVIEW_STEPS = 8000
@@ -87,13 +88,17 @@ class Run:
 
         return self._stage(f"{name}-count", fit)
 
-    def second_round(self, name: str, weights: Trained) -> Trained:
+    def second_round(self, name: str, first: Trained) -> Trained:
+        """The mean of both rounds' weights, which does better than either on new music."""
+        steps, rate = RECIPES[name].second_steps, RECIPES[name].learning_rate / 2
+
         def train(checkpoint: Path) -> Trained:
-            steps, rate = RECIPES[name].second_steps, RECIPES[name].learning_rate / 2
+            weights = deepcopy(first)
             self._train(name, "second", weights, steps, rate, checkpoint)
             return weights
 
-        return self._stage(f"{name}-second", train)
+        second = self._stage(f"{name}-second", train) if steps else first
+        return {key: (first[key] + second[key]) / 2 for key in first}
 
     def review(self, firsts: dict[str, Trained]) -> Trained:
         """One for all the first networks: with only one's drafts, it learns their pieces."""
