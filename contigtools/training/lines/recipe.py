@@ -44,7 +44,7 @@ _WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
 RECIPES = {
     SCORES: Recipe(64, 3, 14_000, 0.007, 7000, 3_000_000, _PLAIN),
     ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 0, 1_800_000, _WITH_HABITS),  # too few pieces for more
-    PERFORMANCES: Recipe(64, 6, 7000, 0.005, 4000, 1_300_000, _PLAIN),  # from the first for scores
+    PERFORMANCES: Recipe(64, 6, 11_000, 0.005, 0, 1_300_000, _PLAIN),  # from the first for scores
 }
 REVIEW_STEPS = 8000
 COUNT_PIECES = 12_000

@@ -48,13 +48,14 @@ def _from_nothing(pool: ProcessPoolExecutor, run: Run) -> list[Trained]:
     ensembles = pool.submit(run.first_network, ENSEMBLES)
     firsts = {SCORES: pool.submit(run.first_network, SCORES).result()}
     performances = pool.submit(run.first_network, PERFORMANCES, firsts[SCORES])
-    written, played = pool.map(run.voice_count, (SCORES, PERFORMANCES))
+    written, played = (pool.submit(run.voice_count, name) for name in (SCORES, PERFORMANCES))
+    scores = pool.submit(run.second_round, SCORES, firsts[SCORES])
     firsts |= {ENSEMBLES: ensembles.result(), PERFORMANCES: performances.result()}
-    review = pool.submit(run.review, firsts)
-    seconds = pool.map(run.second_round, RECIPES, [firsts[name] for name in RECIPES])
+    review = pool.submit(run.review, firsts).result()
     return [
-        weights | review.result() | (played if name == PERFORMANCES else written)
-        for name, weights in zip(RECIPES, seconds, strict=True)
+        scores.result() | review | written.result(),
+        firsts[ENSEMBLES] | review | written.result(),
+        firsts[PERFORMANCES] | review | played.result(),
     ]
 
 
