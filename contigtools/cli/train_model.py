@@ -1,8 +1,11 @@
 """What `make model` runs: train the neural policy, or fine-tune it on the user's scores."""
 
 import os
+import shutil
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import get_context
@@ -60,24 +63,32 @@ def command(
     output.parent.mkdir(parents=True, exist_ok=True)
     os.environ.update(_KEEP_MEMORY)
     if network == "timing" or network == "piano":
-        _train_alone(network, output, corpus, seed, steps)
+        recipe = import_module(f"contigtools.training.{network}.recipe")
+        with (
+            _kept_until_done(output, f"{network}-{seed}-{steps or 'all'}") as folder,
+            ProcessPoolExecutor(1, get_context("spawn")) as pool,
+        ):
+            checkpoint = folder / "network.checkpoint"
+            training = pool.submit(recipe.model_file, corpus, seed, steps, checkpoint, _say)
+            save(output, training.result())
     else:
-        from contigtools.training.lines.corpus import read_corpus, read_own_scores
+        from contigtools.training.lines.corpus import fingerprint, read_corpus, read_own_scores
         from contigtools.training.lines.schedule import model_file
 
         music = read_own_scores(fine_tune) if fine_tune else read_corpus(corpus, open_data)
         start = "tuning" if fine_tune else network
-        save(output, model_file(music, start, seed, steps, output, _say))
+        with _kept_until_done(output, fingerprint(music, start, seed, steps)) as folder:
+            save(output, model_file(music, start, seed, steps, folder, _say))
     messages.notice(f"wrote {output}")
 
 
-def _train_alone(network: str, output: Path, corpus: Path, seed: int, steps: int | None) -> None:
-    """A network whose folder in `training` has a recipe with a `model_file` function."""
-    model_file = import_module(f"contigtools.training.{network}.recipe").model_file
-    checkpoint = output.with_name(f"{output.stem}-{network}-{seed}-{steps or 'all'}.checkpoint")
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        save(output, pool.submit(model_file, corpus, seed, steps, checkpoint, _say).result())
-    checkpoint.unlink(missing_ok=True)
+@contextmanager
+def _kept_until_done(output: Path, run: str) -> Iterator[Path]:
+    """A folder for the stages and checkpoints of that run. It outlasts an interruption."""
+    folder = output.with_name(f"{output.stem}-{run}.stages")
+    folder.mkdir(exist_ok=True)
+    yield folder
+    shutil.rmtree(folder)
 
 
 def _say(line: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -11,7 +10,7 @@ from typing import Literal
 
 from contigtools.networks import files
 from contigtools.separation.neural.model import ENSEMBLES, PERFORMANCES, SCORES, load_weights
-from contigtools.training.lines.corpus import Collection, fingerprint
+from contigtools.training.lines.corpus import Collection
 from contigtools.training.lines.recipe import RECIPES, Run, Trained
 from contigtools.training.provenance import commit
 
@@ -23,12 +22,10 @@ def model_file(
     start: Start,
     seed: int,
     steps: int | None,
-    output: Path,
+    folder: Path,
     report: Callable[[str], None],
 ) -> bytes:
     """The results of stages before `start` are the package's."""
-    folder = output.with_name(f"{output.stem}-{fingerprint(corpus, start, seed, steps)}.stages")
-    folder.mkdir(exist_ok=True)
     run, code = Run(corpus, seed, steps, folder, report), commit()
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         if start == "tuning":
@@ -38,9 +35,7 @@ def model_file(
             models = pool.map(run.finished, RECIPES, ready)
         networks = dict(zip(RECIPES, models, strict=True))
     data = [kind.name for kind, _, _ in corpus]
-    model = files.to_bytes(networks, commit=code, seed=seed, steps=steps, data=data, start=start)
-    shutil.rmtree(folder)
-    return model
+    return files.to_bytes(networks, commit=code, seed=seed, steps=steps, data=data, start=start)
 
 
 def _from_nothing(pool: ProcessPoolExecutor, run: Run) -> list[Trained]:

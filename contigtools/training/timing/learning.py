@@ -58,8 +58,6 @@ def train(
         trainer = fitting.Trainer(weights, rate, random, network.TABLES)
         trainer.run(loss, steps or usual_steps, own, report)
         results.append(deepcopy(weights))
-    for own in checkpoints:
-        own.unlink(missing_ok=True)
     return {name: np.mean([each[name] for each in results], 0) for name in weights}
 
 

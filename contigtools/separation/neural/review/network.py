@@ -20,6 +20,7 @@ from contigtools.separation.neural.review import parallels, phrases, recurrence
 from contigtools.separation.neural.review.links import LEAST_CHANCE, RELATIVES, PossibleLinks
 
 FEATURES = recurrence.FEATURES + parallels.FEATURES + phrases.FEATURES + 11
+SHORT_FIGURES = slice(5)  # the features for how often a link recurs with up to three more steps
 FIFTHS = recurrence.FEATURES  # the feature for the chance of parallel fifths
 WIDTH, NARROW, ROUNDS = 64, 24, 2
 SHAPES: Shapes = {
