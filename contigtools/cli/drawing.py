@@ -147,7 +147,7 @@ class Drawing:
         lines, texts = draw(roll, console.width, contigs=self.contigs, order=self.order), []
         while some := list(islice(lines, 200)):  # rich would hold a long piece many times over
             with console.capture() as captured:
-                console.print(*some, sep="\n")
+                console.print(*some, sep="\n", crop=False)
             texts.append(captured.get())
         return "".join(texts) + "\n"
 

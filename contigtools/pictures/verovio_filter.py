@@ -4,6 +4,7 @@ Each page is one long system. The arguments, if any, are the first and last meas
 """
 
 import json
+import re
 import sys
 
 import verovio
@@ -33,13 +34,28 @@ OPTIONS = {
     "svgViewBox": True,
     "xmlIdSeed": 1,
 }
+BARS_A_PAGE = 32
+
+
+def with_breaks(musicxml: str) -> str:
+    """Verovio would lay the score out twice to find its own."""
+    first_part, end, others = musicxml.partition("</part>")
+    pieces = re.split("(<measure [^>]*>)", first_part)
+    for at in range(2 * BARS_A_PAGE + 1, len(pieces), 2 * BARS_A_PAGE):
+        pieces[at] += '<print new-page="yes"/>'
+    return "".join(pieces) + end + others
+
 
 if __name__ == "__main__":
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()
     toolkit.setOptions(OPTIONS)
-    if len(sys.argv) > 1:
+    score = sys.stdin.buffer.read().decode()
+    if len(sys.argv) > 1:  # a selection loses bars under encoded breaks
         toolkit.select({"measureRange": "-".join(sys.argv[1:])})
-    if not toolkit.loadData(sys.stdin.buffer.read().decode()):
+    else:
+        toolkit.setOptions({"breaks": "encoded"})
+        score = with_breaks(score)
+    if not toolkit.loadData(score):
         sys.exit("it could not read the score")
     json.dump([toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())], sys.stdout)
