@@ -13,11 +13,20 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the commands; more o
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of corpora and cases beside the checkout."""
+    """The folder of outside cases beside the checkout."""
     folder = ROOT.parent / "shared"
-    if not (folder / "corpus").is_dir():
-        pytest.skip("needs the corpora in ../shared")
+    if not (folder / "cases").is_dir():
+        pytest.skip("needs the cases in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Where `make corpus` puts the corpora, or a copy beside the checkout."""
+    for folder in ROOT / "corpus", ROOT.parent / "shared" / "corpus":
+        if (folder / "reading/wtc-preludes").is_dir():  # the last to be fetched
+            return folder
+    pytest.skip("needs the corpora: run `make corpus`")
 
 
 @pytest.fixture(scope="session")

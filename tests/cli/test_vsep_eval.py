@@ -85,8 +85,8 @@ def test_a_truth_table_is_in_seconds_and_may_leave_notes_out(run, tmp_path):
 
 
 @pytest.mark.parametrize("format", ["midi", "tsv", "table"])
-def test_a_performance_is_scored_on_all_its_listed_notes(run, shared, format):
-    take = shared / "corpus/test/performed/wtc2f01-1"
+def test_a_performance_is_scored_on_all_its_listed_notes(run, corpus, format):
+    take = corpus / "test/performed/wtc2f01-1"
     connect = f"connect --policy ga1 --to {format} {take}.mid"
     row = table(run(f"{connect} | vsep-eval --to tsv --reference {take}.truth.tsv").stdout)[0]
     assert row["missing_notes"] == "0" and float(row["tr_f1"]) > 0.8
@@ -127,8 +127,8 @@ def test_refusals(run, command, message):
     assert message in result.stderr and not result.stdout
 
 
-def test_ga1_on_the_second_book(run, shared):
-    fugues = shared / "corpus/test/wtc-ii"
+def test_ga1_on_the_second_book(run, corpus):
+    fugues = corpus / "test/wtc-ii"
     result = run(f"vsep-eval --mono --policy ga1 --to json {fugues}/*.krn")
     assert json.loads(result.stdout)["pooled"]["tr_f1"] >= 0.964
 

@@ -357,8 +357,8 @@ def test_verovio_reads_the_same_notes(fugue, tmp_path):
     assert set(counts) == {"files", "the same"}
 
 
-def test_a_score_converted_by_verovio_is_the_same_piece(shared):
-    data = (shared / "corpus/reading/keyboard-fugues/wtc1f03.musicxml").read_bytes()
+def test_a_score_converted_by_verovio_is_the_same_piece(corpus):
+    data = (corpus / "reading/keyboard-fugues/wtc1f03.musicxml").read_bytes()
     ours, source = read(by_verovio(data), "test"), read_musicxml(data, "test")
     assert notes_of(ours) == notes_of(source)
     assert markings_of(ours) == markings_of(source)

@@ -300,8 +300,8 @@ def test_damaged_archives_give_a_piece_or_a_refusal():
 @pytest.mark.parametrize(
     "path", ["train/quartets/mozart-sq7078259.mxl", "reading/keyboard-fugues/wtc1f03.musicxml"]
 )
-def test_partitura_reads_the_same_notes(shared, path):
-    file = shared / "corpus" / path
+def test_partitura_reads_the_same_notes(corpus, path):
+    file = corpus / path
     counts = causes(file.read_bytes(), their_notes(file))
     assert counts["the same"] > 1000
     assert set(counts) <= {"the same", "cue notes"}

@@ -111,8 +111,8 @@ def test_music21_reads_the_same_notes(fugue):
     assert sorted(found) == notes_of(piece)
 
 
-def test_the_48_fugues_come_back_through_musicxml_and_midi(shared):
-    files = sorted(shared.glob("corpus/t*/wtc-i*/*.krn"))
+def test_the_48_fugues_come_back_through_musicxml_and_midi(corpus):
+    files = sorted(corpus.glob("t*/wtc-i*/*.krn"))
     assert len(files) == 48
     for file in files:
         piece = in_voices(file.read_bytes())

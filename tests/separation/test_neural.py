@@ -50,14 +50,14 @@ def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
     ("folder", "f1", "accuracy"),
     [("wtc-ii", 0.988, 0.97), ("quartets", 0.965, 0.92), ("chorales", 0.99, 0.988)],
 )
-def test_quality_on_unseen_music(shared, folder, f1, accuracy):
-    files = sorted((shared / "corpus/test" / folder).glob("*.krn"))
+def test_quality_on_unseen_music(corpus, folder, f1, accuracy):
+    files = sorted((corpus / "test" / folder).glob("*.krn"))
     total = pooled(separated(files, mono=True))
     assert total.f1 > f1 and total.accuracy > accuracy
 
 
-def test_quality_on_unseen_performances(shared):
-    files = sorted((shared / "corpus/test/performed").glob("*-1.mid"))
+def test_quality_on_unseen_performances(corpus):
+    files = sorted((corpus / "test/performed").glob("*-1.mid"))
     total = pooled(separated(files), [file.with_suffix(".truth.tsv") for file in files])
     assert total.f1 > 0.95 and total.accuracy > 0.9
 
@@ -156,8 +156,8 @@ def test_ranks_can_overrule_a_likely_link_but_not_a_certain_one(sureness, swaps)
     assert np.array_equal(decode(scores), swapped) == swaps
 
 
-def test_voices_that_join_for_the_last_section_are_counted(shared):
-    agnus = shared / "corpus/train/josquin/Jos1101e-Missa_Hercules_dux_Ferrarie-Agnus.krn"
+def test_voices_that_join_for_the_last_section_are_counted(corpus):
+    agnus = corpus / "train/josquin/Jos1101e-Missa_Hercules_dux_Ferrarie-Agnus.krn"
     assert max(contigtools.separate(agnus).voices) == 6
 
 
@@ -235,9 +235,9 @@ def test_pins_that_cannot_hold_are_refused(options, message):
         contigtools.separate(b"onset,duration,pitch,pin\n0,2,60,2\n1,1,64,2\n", **options)
 
 
-def test_double_gives_shared_noteheads_back(shared):
+def test_double_gives_shared_noteheads_back(corpus):
     missing = restored = 0
-    for file in sorted((shared / "corpus/test/chorales").glob("*.krn"))[:10]:
+    for file in sorted((corpus / "test/chorales").glob("*.krn"))[:10]:
         original = Counter(map(reading_order, read(file).notes))
         merged = Counter(map(reading_order, contigtools.separate(closed_score(file)).notes))
         doubled = contigtools.separate(closed_score(file), voices=4, double=True)
@@ -261,10 +261,10 @@ def test_staves_count_only_when_asked():
 
 
 @pytest.mark.parametrize("name", ["wtc1f12", "wtc1f17"])
-def test_an_inner_voice_may_stay_on_the_other_staff(shared, name):
-    score = shared / f"corpus/reading/keyboard-fugues/{name}.musicxml"
+def test_an_inner_voice_may_stay_on_the_other_staff(corpus, name):
+    score = corpus / f"reading/keyboard-fugues/{name}.musicxml"
     result = contigtools.separate(score, use_staves=True)
-    assert contigtools.evaluate(result, shared / f"corpus/train/wtc-i/{name}.krn").accuracy > 0.92
+    assert contigtools.evaluate(result, corpus / f"train/wtc-i/{name}.krn").accuracy > 0.92
 
 
 def test_grace_notes_join_the_note_that_they_lead_into():

@@ -48,10 +48,10 @@ def test_a_score_comes_back_from_playing_to_a_click(seed):
 
 
 @pytest.mark.parametrize(("jitter", "least"), [(0, 0.98), (0.015, 0.95)])
-def test_the_test_scores_come_back(shared, jitter, least):
+def test_the_test_scores_come_back(corpus, jitter, least):
     chance, shares = random.Random(0), []
     for folder in "wtc-ii", "chorales", "quartets":
-        for file in chance.sample(sorted((shared / "corpus/test" / folder).glob("*.krn")), 3):
+        for file in chance.sample(sorted((corpus / "test" / folder).glob("*.krn")), 3):
             score = read(file)
             written = sorted(row for row in values(score) if row[1])[:600]
             touch = {"gate": 0.9} if jitter else random_touch(chance)

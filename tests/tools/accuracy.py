@@ -12,7 +12,6 @@ from contigtools.music.piece import reading_order
 from contigtools.pictures.chart import Chart, draw
 
 SCORES = ("wtc-ii", "quartets", "chorales", "choirs", "ensembles")
-TWINNED = ("chor100", "chor120", "chor130")  # the packaged networks were trained on their twins
 CONFIDENCE_BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -81,9 +80,6 @@ def measure_scores(corpus, policy):
     row("right voice count, as written", *(right_counts(written[n], parts[n]) for n in SCORES))
     row("right voice count, `--mono`", *(right_counts(mono[n], parts[n]) for n in SCORES))
     row("false fifths, `--mono`", *(pooled(mono[name]).false_fifths for name in SCORES))
-    chorales = zip(files["chorales"], mono["chorales"])
-    unseen = [result for file, result in chorales if file.stem not in TWINNED]
-    print(f"\nThe {len(unseen)} chorales without a twin, `--mono`: {cells(pooled(unseen))}")
 
     table("Precision / recall, with `--mono`", *SCORES)
     for option, value in (("stop", 0.75), ("min_confidence", 0.9), ("min_confidence", 0.99)):

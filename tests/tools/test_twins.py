@@ -12,9 +12,9 @@ def test_a_transposed_piece_is_a_twin_and_another_piece_is_none(tmp_path):
     assert list(twins(trained, [tested])) == [(tested, trained[0], 1)]
 
 
-def test_no_test_chorale_or_fugue_is_among_those_for_training(shared):
+def test_no_test_chorale_or_fugue_is_among_those_for_training(corpus):
     def files(*folders):
-        return [file for folder in folders for file in scores(shared / "corpus" / folder)]
+        return [file for folder in folders for file in scores(corpus / folder)]
 
     training = files("train/chorales", "train/wtc-i", "train/inventions")
     assert list(twins(training, files("test/chorales", "test/wtc-ii"))) == []
