@@ -51,9 +51,9 @@ def fit_counting(sampler: Sampler, pieces: int) -> dict[str, Floats]:
             example = confine_parts(example, random)
         if not sampler.played and example.voices < 7 and random.random() < 0.04:
             example = double_parts(example.select(slice(4000)), random)
-        if random.random() < 0.1:  # a short piece
-            first = random.integers(max(1, len(example) - 200))
-            example = example.select(slice(first, first + random.integers(20, 200))).ranked()
+        if random.random() < 0.15:  # a short piece, down to a single chord
+            first, size = random.integers(max(1, len(example) - 200)), int(200 ** random.random())
+            example = example.select(slice(first, first + size + 1)).ranked()
         if not sampler.played and random.random() < 0.05:
             example = add_double_stops(example, random)
         described = counting.describe_counts(example.notes)[:MOST_COUNTS]
