@@ -20,6 +20,7 @@ from contigtools.training.lines.variation import (
     add_double_stops,
     confine_parts,
     double_parts,
+    in_block_chords,
     thicken,
     vary,
 )
@@ -51,6 +52,8 @@ def fit_counting(sampler: Sampler, pieces: int) -> dict[str, Floats]:
             example = confine_parts(example, random)
         if not sampler.played and example.voices < 7 and random.random() < 0.04:
             example = double_parts(example.select(slice(4000)), random)
+        if not sampler.played and random.random() < 0.06:
+            example = in_block_chords(example, random)
         if random.random() < 0.15:  # a short piece, down to a single chord
             first, size = random.integers(max(1, len(example) - 200)), int(200 ** random.random())
             example = example.select(slice(first, first + size + 1)).ranked()

@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 from contigtools.networks.layers import Ints
 from contigtools.separation.neural.confidence import predecessors
+from contigtools.separation.neural.features import Slices
 from contigtools.training.lines.examples import Example
 from contigtools.training.lines.playing import play
 
@@ -111,6 +112,16 @@ def confine_parts(example: Example, random: Generator) -> Example:
     kept = ~np.isin(example.parts, confined)
     kept[start : start + size] = True
     return example.select(kept).ordered()
+
+
+def in_block_chords(example: Example, random: Generator) -> Example:
+    """The chords at some full moments, one after another, as in a response or an exercise."""
+    notes = example.notes
+    slices = Slices.of(notes.onsets, notes.ends)
+    full = slices.times[slices.sounding >= min(example.voices, slices.sounding.max())]
+    moments = np.unique(random.choice(full, int(60 ** random.random())))[:, None]
+    places, rows = np.nonzero((notes.onsets <= moments) & (moments < notes.ends))
+    return example.select(rows).changed(onsets=places + 0.0, ends=places + 1.0, beats=None).ranked()
 
 
 def add_double_stops(example: Example, random: Generator) -> Example:
