@@ -133,6 +133,11 @@ class MidiEvent(NamedTuple):
     track: int = 0  # from 1; 0 if unknown
     port: int = 0
 
+    @property
+    def is_stroke(self) -> bool:
+        """A Note On with a velocity, which here can only be a drum's."""
+        return self.data[0] & 0xF0 == 0x90 and self.data[2] > 0
+
 
 @dataclass(slots=True)
 class Piece:

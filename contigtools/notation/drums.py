@@ -8,7 +8,6 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from contigtools.formats.midi.messages import is_stroke
 from contigtools.music.drums import FOR_THE_FEET, as_drum
 from contigtools.music.meter import Bars, Meters, beat_quarters
 from contigtools.music.piece import Head, Note, Part, Piece
@@ -19,7 +18,7 @@ _DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16)  # of a quarter note
 
 def with_drum_part(score: Piece) -> Piece:
     """Hands and feet have a layer each. A stroke lasts to its layer's next, or to the next beat."""
-    events = [event for event in score.midi_events or () if is_stroke(event.data)]
+    events = [event for event in score.midi_events or () if event.is_stroke]
     keys = [event.data[1] for event in events]
     times = _on_plain_slots([event.time for event in events], keys, score.ticks_per_quarter)
     strokes = {

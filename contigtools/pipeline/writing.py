@@ -39,7 +39,6 @@ def write(
 
 
 def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
-    from contigtools.formats.midi.messages import is_stroke
     from contigtools.notation.notating import notate
     from contigtools.notation.staves import lay_out
 
@@ -55,7 +54,7 @@ def laid_out(piece: Piece, separation: Separation, *, split: bool) -> Layout:
         from contigtools.notation.ornaments import with_signs
 
         score, separation = with_signs(score, separation)
-    if any(is_stroke(event.data) for event in score.midi_events or ()):
+    if any(event.is_stroke for event in score.midi_events or ()):
         from contigtools.notation.drums import with_drum_part
 
         score = with_drum_part(score)

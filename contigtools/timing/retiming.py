@@ -13,7 +13,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from contigtools.formats.midi.messages import is_stroke
 from contigtools.music import meter
 from contigtools.music.piece import Barline, MidiEvent, Note, Piece, Played, Sign
 from contigtools.timing.bars import Barring
@@ -65,7 +64,7 @@ def retimed(piece: Piece, placed: Placement) -> Piece:
             seconds(source.onset), seconds(source.onset + source.duration)
         )
     _order_grace_notes(score.notes)
-    strokes = [event.time for event in score.midi_events or () if is_stroke(event.data)]
+    strokes = [event.time for event in score.midi_events or () if event.is_stroke]
     drummed = max([0, *(note.onset + note.duration - 1 for note in score.drums)])
     drummed = max([drummed, *(time + quarter // 16 for time in strokes[-1:])])  # it may be early
     last = max(int(placed.ends.max()) - 1, drummed * FINE // quarter)

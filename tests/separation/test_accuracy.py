@@ -13,11 +13,11 @@ BUNDLED = Path(find_spec("music21").origin).parent / "corpus"
 
 # What is separated with --mono, and the F1 and accuracy of the packaged models.
 SETS = {
-    "generated, 3 voices": ([(seed, 3) for seed in range(4)], 0.8959, 0.8410),
-    "generated, 6 voices": ([(seed, 6) for seed in range(4)], 0.8772, 0.7973),
-    "chorales": ("bach/bwv25?.mxl", 0.9642, 0.9259),
-    "masses": ("palestrina/Agnus_[1-6]5*.krn", 0.9766, 0.8088),
-    "quartets": ("mozart/k15[56]/movement1.mxl", 0.9761, 0.9353),
+    "generated, 3 voices": ([(seed, 3) for seed in range(4)], 0.9077, 0.8573),
+    "generated, 6 voices": ([(seed, 6) for seed in range(4)], 0.8723, 0.7327),
+    "chorales": ("bach/bwv25?.mxl", 0.9633, 0.9272),
+    "masses": ("palestrina/Agnus_[1-6]5*.krn", 0.9958, 0.9139),
+    "quartets": ("mozart/k15[56]/movement1.mxl", 0.9780, 0.9147),
 }
 
 

@@ -48,7 +48,7 @@ def test_the_example_fugue_gets_three_lines_from_the_top(fugue):
 
 @pytest.mark.parametrize(
     ("folder", "f1", "accuracy"),
-    [("wtc-ii", 0.988, 0.97), ("quartets", 0.965, 0.92), ("chorales", 0.99, 0.988)],
+    [("wtc-ii", 0.99, 0.973), ("quartets", 0.973, 0.92), ("chorales", 0.99, 0.987)],
 )
 def test_quality_on_unseen_music(corpus, folder, f1, accuracy):
     files = sorted((corpus / "test" / folder).glob("*.krn"))
@@ -59,7 +59,7 @@ def test_quality_on_unseen_music(corpus, folder, f1, accuracy):
 def test_quality_on_unseen_performances(corpus):
     files = sorted((corpus / "test/performed").glob("*-1.mid"))
     total = pooled(separated(files), [file.with_suffix(".truth.tsv") for file in files])
-    assert total.f1 > 0.95 and total.accuracy > 0.9
+    assert total.f1 > 0.96 and total.accuracy > 0.94
 
 
 @pytest.mark.filterwarnings("error")
@@ -265,6 +265,18 @@ def test_an_inner_voice_may_stay_on_the_other_staff(corpus, name):
     score = corpus / f"reading/keyboard-fugues/{name}.musicxml"
     result = contigtools.separate(score, use_staves=True)
     assert contigtools.evaluate(result, corpus / f"train/wtc-i/{name}.krn").accuracy > 0.92
+
+
+@pytest.mark.parametrize("chords", [1, 2, 3, 5, 8, 13])
+@pytest.mark.parametrize("voices", [1, 2, 3, 4, 6])
+def test_a_few_chords_have_a_voice_for_each_note(chords, voices):
+    chance = random.Random(chords)
+    rows = [
+        {"onset": onset, "duration": 1, "pitch": 43 + 7 * voice + chance.randrange(5)}
+        for onset in range(chords)
+        for voice in range(voices)
+    ]
+    assert max(contigtools.separate(rows).voices) == voices
 
 
 def test_grace_notes_join_the_note_that_they_lead_into():

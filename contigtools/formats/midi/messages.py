@@ -83,8 +83,3 @@ def number_at(data: bytes, start: int) -> tuple[int, int]:
         if data[place] < 0x80:
             return number, place + 1
     raise ValueError("a time or a length has more than four bytes")
-
-
-def is_stroke(data: bytes) -> bool:
-    """Whether a key goes down. Among a piece's events, that is a drum's."""
-    return data[0] & 0xF0 == NOTE_ON and data[2] > 0

@@ -30,7 +30,6 @@ from contigtools.formats.midi.messages import (
     NOTE_ON,
     TRACK_NAME,
     channel_of,
-    is_stroke,
     text_event,
     text_of,
 )
@@ -175,7 +174,7 @@ def _balanced(strand: Strand, is_fore: bool) -> Strand:
 
 
 def _in_the_background(event: MidiEvent) -> MidiEvent:
-    if not is_stroke(event.data):
+    if not event.is_stroke:
         return event
     return event._replace(data=event.data[:2] + bytes([_mixed(event.data[2], False)]))
 

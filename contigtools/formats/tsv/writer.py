@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from contigtools.formats import Output
-from contigtools.formats.midi.messages import is_stroke
 from contigtools.formats.tsv.cells import confidence_cells, count_cells, mapped, pin_cells
 from contigtools.formats.tsv.names import column_name
 from contigtools.formats.tsv.sheet import as_text, tsv_bytes
@@ -49,7 +48,7 @@ def write(piece: Piece, separation: Separation) -> Output:
     if any(separation.hands):
         cells["hand"] = count_cells(separation.hands, "")
     rows = zip(*cells.values(), strict=True)
-    strokes = sum(is_stroke(event.data) for event in piece.midi_events or ()) + len(piece.drums)
+    strokes = sum(event.is_stroke for event in piece.midi_events or ()) + len(piece.drums)
     report = piece.report.plus({"drum strokes": strokes})
     return Output(tsv_bytes([list(map(as_text, cells)), *rows]), report)
 

@@ -6,7 +6,6 @@ from mido import Message, MetaMessage
 
 import contigtools
 from contigtools.errors import InputError
-from contigtools.formats.midi.messages import is_stroke
 from contigtools.formats.midi.reader import read
 from contigtools.music import meter
 from contigtools.music.piece import Part
@@ -62,7 +61,7 @@ def test_the_shared_cases(shared):
 def test_drums_are_where_the_file_puts_them(messages, channel, drums):
     piece = after(messages, channel)
     assert len(piece.notes) == (not drums)
-    assert sum(is_stroke(event.data) for event in piece.midi_events) == drums
+    assert sum(event.is_stroke for event in piece.midi_events) == drums
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,7 @@ def test_channels_of_one_track_are_parts_and_drums_are_not_notes():
     events = [(0, on(48, 3)), (0, on(72)), (0, on(36, 9)), (4, off(48, 3)), (4, off(72))]
     piece = read(midi(events, type=0), "test")
     assert {note.pitch: note.part for note in piece.notes} == {72: 1, 48: 2}
-    assert [event.data[1] for event in piece.midi_events if is_stroke(event.data)] == [36]
+    assert [event.data[1] for event in piece.midi_events if event.is_stroke] == [36]
 
 
 def test_seconds_follow_the_tempo_map():
