@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from operator import attrgetter
 
-from contigtools.music.meter import beat_quarters
+from contigtools.music.meter import bar_quarters, beat_quarters
 from contigtools.notation.beams import add_beams
 from contigtools.notation.layers import Grid
 from contigtools.notation.layout import Chord, Layer, Measure, sounding_between
@@ -106,9 +106,20 @@ def _rests(grid: Grid, measure: Measure, time: int, end: int, *, hidden: bool) -
     fermatas = grid.fermatas[bisect_left(grid.fermatas, time) : bisect_left(grid.fermatas, end)]
     held = set() if hidden else set(fermatas)
     grid.fermatas_placed |= held
-    rests = []
-    for stop in [*sorted(held - {time}), end]:
+    rests, stops = [], {*held, end} - {time}
+    if (time, end) == (measure.start, measure.end) and _would_pass_for_a_full_bar(grid, measure):
+        stops.add((time + end) // 2)
+    for stop in sorted(stops):
         for ticks, rhythm in grid.values(measure, time, stop, True):
             rests.append(Chord(time, ticks, rhythm, [], hidden=hidden, fermata=time in held))
             time += ticks
     return rests
+
+
+def _would_pass_for_a_full_bar(grid: Grid, measure: Measure) -> bool:
+    """A lone whole rest is read as lasting what the meter says, however long its bar is."""
+    length = measure.end - measure.start
+    if not measure.meter or length not in (4 * grid.quarter, 6 * grid.quarter):
+        return False
+    quarters, parts = bar_quarters(measure.meter)
+    return length * parts != quarters * grid.quarter

@@ -121,3 +121,13 @@ def test_the_48_fugues_come_back_through_musicxml_and_midi(corpus):
             for format in route:
                 again = reading.read(bytes_of(again, format), "test", format)[0]
             assert notes_of(again) == notes_of(piece), (file.name, route)
+
+
+@pytest.mark.parametrize("meter", ["2/4", "3/4", "6/8", "4/4", "3/2"])
+@pytest.mark.parametrize("quarters", range(1, 9))
+def test_a_silent_bar_keeps_its_length_whatever_the_meter(meter, quarters):
+    rests = "4r\n" * quarters
+    kern = f"**kern\n*M{meter}\n=1\n2c\n=2\n{rests}=3\n2d\n==\n*-\n"
+    piece = separated(reading.read(kern.encode(), "rest.krn", "kern")[0], "ga1")
+    back = reading.read(bytes_of(piece, "musicxml"), "back", "musicxml")[0]
+    assert back.notes[-1].onset == (2 + quarters) * back.ticks_per_quarter
