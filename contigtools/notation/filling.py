@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from operator import attrgetter
 
-from contigtools.music.meter import bar_quarters, beat_quarters
+from contigtools.music.meter import beat_quarters
 from contigtools.notation.beams import add_beams
 from contigtools.notation.layers import Grid
 from contigtools.notation.layout import Chord, Layer, Measure, sounding_between
@@ -118,8 +118,5 @@ def _rests(grid: Grid, measure: Measure, time: int, end: int, *, hidden: bool) -
 
 def _would_pass_for_a_full_bar(grid: Grid, measure: Measure) -> bool:
     """A lone whole rest is read as lasting what the meter says, however long its bar is."""
-    length = measure.end - measure.start
-    if not measure.meter or length not in (4 * grid.quarter, 6 * grid.quarter):
-        return False
-    quarters, parts = bar_quarters(measure.meter)
-    return length * parts != quarters * grid.quarter
+    is_whole = measure.end - measure.start in (4 * grid.quarter, 6 * grid.quarter)
+    return is_whole and bool(measure.meter) and not measure.is_full(grid.quarter)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
+from contigtools.music.meter import bar_quarters
 from contigtools.music.piece import Barline, Direction, Note, Part, Piece
 from contigtools.music.pitch import STEPS, step_alter_octave
 from contigtools.music.players import Clef
 from contigtools.music.report import Report
+from contigtools.music.rhythm import reduced
 from contigtools.music.voices import Separation
 
 Beam = Literal["begin", "continue", "end", "forward hook", "backward hook"]
@@ -75,6 +77,12 @@ class Measure(NamedTuple):
     barline: Barline | None  # the one that opens it; only the first may have none
     origin: int  # where its beats count from: before `start` in a pickup
     meter: str  # "" if there is none
+
+    def is_full(self, quarter: int) -> bool:
+        """Whether it has a meter, and lasts what that says."""
+        return bool(self.meter) and reduced(self.end - self.start, quarter) == bar_quarters(
+            self.meter
+        )
 
 
 @dataclass(slots=True)

@@ -22,7 +22,7 @@ from contigtools.music.piece import Direction, SignKind
 from contigtools.music.pitch import Interval
 from contigtools.music.players import Clef
 from contigtools.music.signs import HAIRPIN_STOPS, looks_back
-from contigtools.notation.layout import Layer, Layout, Measure, Staff
+from contigtools.notation.layout import Layer, Layout, Staff
 from contigtools.notation.rests import multi_bar_rests
 
 Placed = tuple[float, str]  # a time, and the XML that stands there
@@ -102,6 +102,7 @@ class StaffWriter:
         clefs = {
             time: f"<attributes>{_clef(clef, number)}</attributes>" for time, clef in staff.clefs
         }
+        quarter = self._piece.ticks_per_quarter
         for index, (measure, layers) in enumerate(
             zip(self._layout.measures, staff.measures, strict=True)
         ):
@@ -109,7 +110,7 @@ class StaffWriter:
             clefs.pop(measure.start, None)
             waiting = directions.pop(index, [])[::-1]
             carrier = _carrier(waiting, layers) if waiting else None
-            is_rest = len(layers) == len(layers[0]) == 1 and self._is_full(measure)
+            is_rest = len(layers) == len(layers[0]) == 1 and measure.is_full(quarter)
             yield [
                 self._layer(layer, voice, waiting if layer is carrier else [], clefs, tag, is_rest)
                 for voice, layer in enumerate(layers, first_voice)
@@ -141,12 +142,6 @@ class StaffWriter:
         while waiting:
             lines.append(waiting.pop()[1].replace("\0", staff))
         return lines
-
-    def _is_full(self, measure: Measure) -> bool:
-        if not measure.meter:
-            return False
-        quarters, parts = bar_quarters(measure.meter)
-        return (measure.end - measure.start) * parts == quarters * self._piece.ticks_per_quarter
 
     def _measure_at(self, time: float) -> int:
         return max(bisect_right(self._starts, time) - 1, 0)

@@ -34,7 +34,6 @@ class Recipe(NamedTuple):
     layers: int
     steps: int
     learning_rate: float
-    second_steps: int  # at half that rate, on the textures that it will be given
     review_notes: int  # that it drafts, for the review to learn from
     costs: Costs  # where their fitting starts
 
@@ -42,10 +41,11 @@ class Recipe(NamedTuple):
 _PLAIN = Costs(rank=0.2, rank_doubt=0.1, leap=0.2, overlap=15, imitation=10, exposition=0.4)
 _WITH_HABITS = _PLAIN._replace(pitch=0.15, length=0.3, passage=0.3, company=0.5)
 RECIPES = {
-    SCORES: Recipe(64, 3, 14_000, 0.007, 7000, 3_000_000, _PLAIN),
-    ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 0, 1_800_000, _WITH_HABITS),  # too few pieces for more
-    PERFORMANCES: Recipe(64, 6, 11_000, 0.005, 0, 1_300_000, _PLAIN),  # from the first for scores
+    SCORES: Recipe(64, 3, 14_000, 0.007, 3_000_000, _PLAIN),
+    ENSEMBLES: Recipe(96, 5, 11_000, 0.006, 1_800_000, _WITH_HABITS),  # too few pieces for more
+    PERFORMANCES: Recipe(64, 6, 11_000, 0.005, 1_300_000, _PLAIN),  # from the first for scores
 }
+SECOND_STEPS = 7000  # for scores alone: at half the rate, on the textures that it will be given
 REVIEW_STEPS = 8000
 COUNT_PIECES = 12_000
 TUNING_STEPS, TUNING_RATE = 1000, 0.001
@@ -90,14 +90,14 @@ class Run:
 
     def second_round(self, name: str, first: Trained) -> Trained:
         """The mean of both rounds' weights, which does better than either on new music."""
-        steps, rate = RECIPES[name].second_steps, RECIPES[name].learning_rate / 2
+        rate = RECIPES[name].learning_rate / 2
 
         def train(checkpoint: Path) -> Trained:
             weights = deepcopy(first)
-            self._train(name, "second", weights, steps, rate, checkpoint)
+            self._train(name, "second", weights, SECOND_STEPS, rate, checkpoint)
             return weights
 
-        second = self._stage(f"{name}-second", train) if steps else first
+        second = self._stage(f"{name}-second", train)
         return {key: (first[key] + second[key]) / 2 for key in first}
 
     def review(self, firsts: dict[str, Trained]) -> Trained:
